@@ -1,0 +1,13 @@
+recordings:
+  type: gaze_kedro.datasets.StudyDataset
+  study: ${runtime_params:study}
+  seed: ${runtime_params:seed}
+  path: data/01_raw
+  metadata: {kedro-viz: {layer: raw}}
+
+fixations:
+  type: gaze_kedro.datasets.ParquetDataset
+  filepath: data/05_model_input/${runtime_params:study_folder}/fixations.parquet
+  versioned: true
+  validator: gaze_kedro.scanpaths.schema.FIXATION_TABLE
+  metadata: {kedro-viz: {layer: model_input}}

@@ -1,0 +1,15 @@
+decoding:
+  decoders: [random_forest, lightgbm, xgboost, hist_gradient_boosting, inception_time]
+  headline: random_forest  # gives the verdict and is saved; choose it before you look
+  features: scanpath       # or means: the paper's mean x, y, duration and pupil
+  forest_trees: 300
+  boosting_rounds: 100
+  inception_time:
+    networks: 1  # the size of the ensemble
+    epochs: 12
+    max_steps: 800
+    window: 32   # fixations per training window
+    filters: 24
+    depth: 3
+  resamples: 2000
+  permutations: 999

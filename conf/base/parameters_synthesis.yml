@@ -1,0 +1,11 @@
+# new_participants, new_participants_and_stimuli, within_participant or pooled
+protocol: new_participants
+
+splits:
+  folds: 5
+  also_pooled: false  # run the paper's protocol beside the one above
+  pooled_repeats: 5
+
+synthesis:
+  ratios: [5]                  # synthetic trials per real one; [] for real trials only
+  pooled_ratios: [1, 2, 3, 5]

@@ -1,0 +1,5 @@
+splits:
+  also_pooled: true
+
+synthesis:
+  ratios: [1, 2, 3, 5]

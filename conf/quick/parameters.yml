@@ -1,0 +1,6 @@
+synthesis:
+  ratios: []
+
+decoding:
+  decoders: [random_forest, lightgbm, xgboost, hist_gradient_boosting]
+  permutations: 0

@@ -1,0 +1,2 @@
+ctgan.generator:
+  steps: 4

@@ -1,0 +1,1 @@
+"""Learn from gaze: task decoding and gaze-regularised flight."""

@@ -1,0 +1,1 @@
+"""Seeds, fingerprints and the cached pool of worker processes."""

@@ -1,0 +1,94 @@
+"""Hashes of data and code, which decide whether a fit can be reused."""
+
+import ast
+import hashlib
+import sys
+import sysconfig
+from collections.abc import Iterable, Iterator
+from functools import cache
+from importlib import metadata
+from importlib.machinery import PathFinder
+from importlib.util import find_spec, resolve_name
+from pathlib import Path
+from typing import Any
+
+import joblib
+import pandas as pd
+from pydantic import BaseModel
+
+# Libraries that shape results without being imported under their distribution's name.
+_INDIRECT_LIBRARIES = ("scikit-learn", "scipy", "torch", "ctgan", "rdt", "copulas", "pillow")
+_SITE_PACKAGES = Path(sysconfig.get_path("purelib"))
+
+
+class DataHasher:
+    """Hashes by value. Tables that many jobs share are hashed once."""
+
+    def __init__(self) -> None:
+        self._tables: dict[int, tuple[pd.DataFrame, str]] = {}
+
+    def __call__(self, value: Any) -> str:
+        if isinstance(value, pd.DataFrame):
+            if id(value) not in self._tables:
+                rows = pd.util.hash_pandas_object(value, index=False).to_numpy()
+                self._tables[id(value)] = value, joblib.hash((repr(list(value.columns)), rows))
+            return self._tables[id(value)][1]
+        if isinstance(value, BaseModel):
+            return self(dict(value))
+        if isinstance(value, dict):
+            return self(sorted(value.items()))
+        if isinstance(value, list | tuple):
+            return joblib.hash(" ".join(map(self, value)))
+        return str(joblib.hash(value))
+
+
+def code_fingerprint(modules: Iterable[str]) -> str:
+    """Hash these modules' source and all they import; installed libraries count by version."""
+    pending = list(modules)
+    own_packages = {name.partition(".")[0] for name in pending}
+    parts = {name: _version(name) for name in _INDIRECT_LIBRARIES}
+    seen: set[str] = set()
+    while pending:
+        name = pending.pop()
+        package = name.partition(".")[0]
+        if name in seen or package in sys.stdlib_module_names:
+            continue
+        seen.add(name)
+        path = source_of(name)
+        if path is None:
+            continue
+        if package not in own_packages and path.is_relative_to(_SITE_PACKAGES):
+            parts[package] = _version(package)
+            continue
+        source = path.read_bytes()
+        parts[name] = hashlib.sha256(source).hexdigest()
+        if path.suffix == ".py":
+            parent = name if path.stem == "__init__" else name.rpartition(".")[0]
+            pending.extend(_imports(source, parent))
+    return DataHasher()(parts)
+
+
+def source_of(module: str) -> Path | None:
+    """Find a module's file without importing it or its parents."""
+    package, *children = module.split(".")
+    spec = None if package == "__main__" else find_spec(package)
+    for child in children:
+        if spec is None or spec.submodule_search_locations is None:
+            return None
+        spec = PathFinder.find_spec(child, list(spec.submodule_search_locations))
+    return Path(spec.origin) if spec and spec.has_location and spec.origin else None
+
+
+def _imports(source: bytes, parent: str) -> Iterator[str]:
+    for statement in ast.walk(ast.parse(source)):
+        if isinstance(statement, ast.Import):
+            yield from (alias.name for alias in statement.names)
+        elif isinstance(statement, ast.ImportFrom):
+            module = resolve_name("." * statement.level + (statement.module or ""), parent)
+            yield module
+            yield from (f"{module}.{alias.name}" for alias in statement.names)
+
+
+@cache
+def _version(distribution: str) -> str:
+    return next((found.version for found in metadata.distributions(name=distribution)), "")

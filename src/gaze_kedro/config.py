@@ -1,0 +1,82 @@
+"""Configuration in layers: base, then the chosen environment, then the user's local."""
+
+from pathlib import Path
+from typing import Any
+
+from kedro.config import AbstractConfigLoader, MissingConfigException, OmegaConfigLoader
+from omegaconf.errors import OmegaConfBaseException
+from yaml import YAMLError
+
+from gaze_kedro.errors import InputError, listing
+from gaze_kedro.parameters import Parameters, validated
+
+GENERATOR = ".generator"
+
+
+class LayeredConfigLoader(AbstractConfigLoader):
+    """Kedro's own loader drops `conf/local` under `--env`; this one always applies it last.
+
+    Parameters merge key by key. A catalog entry with a `type` replaces the one below it, and one
+    without amends it. The catalog reads any parameter as `${runtime_params:name}`.
+    """
+
+    def __init__(
+        self, conf_source: str, env: str | None = None, runtime_params: dict[str, Any] | None = None
+    ) -> None:
+        super().__init__(conf_source, env, runtime_params)
+        folders = sorted(path.name for path in Path(conf_source).glob("*/") if path.is_dir())
+        if env and env not in folders:
+            raise InputError(f"There is no --env {env!r}. Choose from {listing(folders)}.")
+        self._layers = [name for name in dict.fromkeys(["base", env, "local"]) if name in folders]
+
+        given: dict[str, Any] = {}
+        for layer in [*self._read("parameters", {}), self.runtime_params]:
+            given = _merge(given, layer)
+        self.parameters = validated(Parameters, given, "parameter", f"--params or {conf_source}")
+        values = self.parameters.model_dump(mode="json")
+        self.update(
+            parameters=values,
+            catalog=self._catalog(values | {"study_folder": self.parameters.study.folder}),
+            credentials={k: v for layer in self._read("credentials", {}) for k, v in layer.items()},
+        )
+
+    @property
+    def generators(self) -> list[str]:
+        """The names of the catalog's enabled generators."""
+        return [
+            name.removesuffix(GENERATOR)
+            for name, entry in self["catalog"].items()
+            if name.endswith(GENERATOR) and entry.get("enabled", True)
+        ]
+
+    def _catalog(self, values: dict[str, Any]) -> dict[str, Any]:
+        catalog: dict[str, Any] = {}
+        for layer in self._read("catalog", values):
+            for name, entry in layer.items():
+                catalog[name] = entry if "type" in entry else _merge(catalog.get(name, {}), entry)
+        for name, entry in catalog.items():
+            if "type" not in entry:
+                raise InputError(f"The catalog entry {name} needs a `type`, or an entry to amend.")
+            if name.endswith(GENERATOR):
+                entry["name"] = name.removesuffix(GENERATOR)
+        return catalog
+
+    def _read(self, key: str, values: dict[str, Any]) -> list[dict[str, Any]]:
+        layers = []
+        for layer in self._layers:
+            try:
+                loader = OmegaConfigLoader(self.conf_source, layer, values, base_env=layer)
+                layers.append(loader[key])
+            except MissingConfigException:
+                continue
+            except (YAMLError, OmegaConfBaseException, ValueError) as error:
+                raise InputError(f"{Path(self.conf_source, layer)}, {key}: {error}") from error
+        return layers
+
+
+def _merge(below: dict[str, Any], above: dict[str, Any]) -> dict[str, Any]:
+    merged = dict(below)
+    for key, value in above.items():
+        both = isinstance(value, dict) and isinstance(below.get(key), dict)
+        merged[key] = _merge(below[key], value) if both else value
+    return merged

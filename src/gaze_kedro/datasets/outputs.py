@@ -1,0 +1,126 @@
+"""Versioned outputs. Each appears whole or not at all."""
+
+import glob
+import os
+from abc import abstractmethod
+from pathlib import Path, PurePosixPath
+from typing import Any, Generic, NewType, TypeVar
+
+import pandas as pd
+from kedro.io import AbstractVersionedDataset, Version
+
+from gaze_kedro.decoders.storage import SavedDecoder
+from gaze_kedro.errors import InputError
+from gaze_kedro.reports.page import Report
+
+Content = TypeVar("Content")
+# kedro-viz picks its preview widget by this type's name.
+TablePreview = NewType("TablePreview", dict[str, Any])
+
+TABLE_FORMAT_VERSION = 1
+_FORMULA = r"^(?=[=+\-@\t\r])(?![+-]?\d*\.?\d+$)"
+
+
+class WholeFileDataset(AbstractVersionedDataset[Content, Content], Generic[Content]):
+    def __init__(
+        self, filepath: str, version: Version | None = None, metadata: dict[str, Any] | None = None
+    ) -> None:
+        super().__init__(PurePosixPath(filepath), version, glob_function=self._glob)
+        self.metadata = metadata
+        self.saved_path: Path | None = None
+
+    @abstractmethod
+    def _write(self, data: Content, path: Path) -> None: ...
+
+    @abstractmethod
+    def _read(self, path: Path) -> Content: ...
+
+    def load(self) -> Content:
+        return self._read(Path(self._get_load_path()))
+
+    def save(self, data: Content) -> None:
+        path = Path(self._get_save_path())
+        partial = path.with_name(f".{os.getpid()}.partial")
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            self._write(data, partial)
+            partial.replace(path)
+        except OSError as error:
+            raise InputError(f"{path} could not be written: {error}") from error
+        finally:
+            partial.unlink(missing_ok=True)
+        self.saved_path = path
+
+    def resolve_load_version(self) -> str | None:
+        # A run reads back what it wrote itself, even if another run has written since.
+        if self._version and self.saved_path:
+            return self.saved_path.parent.name
+        return super().resolve_load_version()
+
+    def _glob(self, _: str) -> list[str]:
+        return [str(p) for p in Path(self._filepath).glob(f"*/{glob.escape(self._filepath.name)}")]
+
+    def _exists(self) -> bool:
+        return Path(self._get_load_path()).exists()
+
+    def _describe(self) -> dict[str, Any]:
+        return {"filepath": self._filepath, "version": self._version}
+
+
+class ParquetDataset(WholeFileDataset[pd.DataFrame]):
+    """A table with its `attrs`, which hold the units and whether the study is simulated."""
+
+    def _write(self, data: pd.DataFrame, path: Path) -> None:
+        data = data.copy(deep=False)
+        data.attrs["format_version"] = TABLE_FORMAT_VERSION
+        data.to_parquet(path, index=False)
+
+    def _read(self, path: Path) -> pd.DataFrame:
+        table = pd.read_parquet(path)
+        if table.attrs.pop("format_version", 1) > TABLE_FORMAT_VERSION:
+            raise InputError(f"{path} was written by a newer gaze-kedro. Upgrade to read it.")
+        return table
+
+
+class CsvDataset(WholeFileDataset[pd.DataFrame]):
+    """A table for people. Text that a spreadsheet would run gets a leading apostrophe."""
+
+    def _write(self, data: pd.DataFrame, path: Path) -> None:
+        text = data.select_dtypes(object).columns
+        guarded = data.assign(
+            **{
+                name: data[name].astype("string").str.replace(_FORMULA, "'", regex=True)
+                for name in text
+            }
+        )
+        guarded.to_csv(path, index=False)
+
+    def _read(self, path: Path) -> pd.DataFrame:
+        text = dict.fromkeys(["participant", "trial", "task", "predicted", "study"], str)
+        return pd.read_csv(
+            path, dtype=text, keep_default_na=False, na_values="", float_precision="round_trip"
+        )
+
+    def preview(self, nrows: int = 40) -> TablePreview:
+        rows = self.load().head(nrows).round(3)
+        return TablePreview(rows.astype(object).where(rows.notna(), "").to_dict("split"))
+
+
+class DecoderDataset(WholeFileDataset[SavedDecoder]):
+    def _write(self, data: SavedDecoder, path: Path) -> None:
+        data.save(path)
+
+    def _read(self, path: Path) -> SavedDecoder:
+        return SavedDecoder.load(path)
+
+
+class ReportDataset(WholeFileDataset[Report]):
+    """A self-contained page, with each figure beside it as SVG."""
+
+    def _write(self, data: Report, path: Path) -> None:
+        for name, svg in data.figures.items():
+            path.with_name(f"{name}.svg").write_text(svg, encoding="utf-8")
+        path.write_text(data.html, encoding="utf-8")
+
+    def _read(self, path: Path) -> Report:
+        return Report(path.read_text(encoding="utf-8"))

@@ -1,0 +1,113 @@
+"""Out-of-fold predictions for every decoder, fold and amount of synthetic data."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gaze_kedro.compute.jobs import ComputeOptions, Job, run_jobs
+from gaze_kedro.compute.seeds import derive_seed, rng_for
+from gaze_kedro.decoders.fitting import fit_and_predict, fit_decoder
+from gaze_kedro.decoders.options import DecoderSpec
+from gaze_kedro.generators.synthesis import SynthesisOptions
+from gaze_kedro.scanpaths.design import permutation_within
+from gaze_kedro.scanpaths.splits import POOLED, SPLIT, Split
+from gaze_kedro.scanpaths.table import REAL, TRIAL, take_trials, trials_of
+
+PROBABILITY = "p_"
+_POOLED_TEST_SHARE = 0.2
+
+
+@dataclass(frozen=True)
+class Round:
+    """What one fit trains and tests on, and the columns that describe it."""
+
+    key: dict[str, Any]
+    train: list[pd.DataFrame]
+    test: pd.DataFrame
+
+
+def real_rounds(splits: Iterable[Split], repeats: int, seed: int) -> Iterator[Round]:
+    for split in splits:
+        yield from _rounds(split, [], {"generator": REAL, "synthetic_ratio": 0.0}, repeats, seed)
+
+
+def augmented_rounds(
+    splits: Iterable[Split],
+    synthetic: pd.DataFrame,
+    options: SynthesisOptions,
+    repeats: int,
+    seed: int,
+) -> Iterator[Round]:
+    generator = synthetic["generator"].iloc[0]
+    for split in (split for split in splits if split.augmented):
+        rows = split.rows_of(synthetic)
+        for ratio, count in options.amounts(split).items():
+            added = rows[rows["draw"] < count].drop(columns=[*SPLIT, "draw"])
+            key = {"generator": generator, "synthetic_ratio": float(ratio)}
+            yield from _rounds(split, [added], key, repeats, seed)
+
+
+def _rounds(
+    split: Split, added: list[pd.DataFrame], key: dict[str, Any], repeats: int, seed: int
+) -> Iterator[Round]:
+    parts = [split.train.assign(generator=REAL), *added]
+    if split.protocol != POOLED:
+        yield Round(split.key | key, parts, split.test.assign(generator=REAL))
+        return
+    pool = pd.concat(parts, ignore_index=True)
+    tasks = trials_of(pool)["task"]
+    by_task = tasks.groupby(tasks)
+    quota = (
+        by_task.cumcount() < np.maximum(by_task.transform("size") * _POOLED_TEST_SHARE, 1).round()
+    )
+    for repeat in range(repeats):
+        order = permutation_within(pd.factorize(tasks)[0], rng_for(seed, POOLED, repeat))
+        tested = quota.to_numpy()[order]
+        train, test = take_trials(pool, ~tested), take_trials(pool, tested)
+        yield Round(split.key | key | {"fold": repeat}, [train], test)
+
+
+def predict_rounds(
+    rounds: Sequence[Round],
+    decoders: Sequence[DecoderSpec],
+    seed: int,
+    compute: ComputeOptions,
+    description: str,
+) -> pd.DataFrame:
+    """A row per test trial, round and decoder."""
+    unlabelled = [each.test.drop(columns="task") for each in rounds]
+    grid = [(index, spec) for spec in reversed(decoders) for index in range(len(rounds))]
+    jobs = [
+        decoder_job(spec, rounds[i].train, derive_seed(seed, rounds[i].key["fold"]), unlabelled[i])
+        for i, spec in grid
+    ]
+    tested = [_describe(each) for each in rounds]
+    results = [
+        tested[index]
+        .assign(decoder=spec.name, predicted=probabilities.idxmax(axis=1))
+        .join(probabilities.add_prefix(PROBABILITY))
+        for (index, spec), probabilities in zip(
+            grid, run_jobs(jobs, compute, description), strict=True
+        )
+    ]
+    return pd.concat(reversed(results), ignore_index=True)
+
+
+def decoder_job(
+    spec: DecoderSpec, train: list[pd.DataFrame], seed: int, test: pd.DataFrame | None = None
+) -> Job:
+    """Without `test`, the job returns the fitted decoder."""
+    arguments = spec.model_dump(exclude={"name"}) | {"train": train, "seed": seed}
+    if test is None:
+        return Job(fit_decoder, arguments, (spec.module,))
+    return Job(fit_and_predict, arguments | {"test": test}, (spec.module,))
+
+
+def _describe(tested: Round) -> pd.DataFrame:
+    trials = trials_of(tested.test)
+    labels = trials[[*TRIAL, *(["recording"] if "recording" in trials else []), "task"]]
+    labels = labels.assign(synthetic=trials["generator"] != REAL)
+    return pd.DataFrame(tested.key, index=labels.index).join(labels)

@@ -1,0 +1,14 @@
+"""The error that users see as one message, without a traceback."""
+
+from collections.abc import Iterable
+
+
+class InputError(ValueError):
+    """A file or parameter is wrong. The message says what, where, and what to do."""
+
+
+def listing(items: Iterable[object], most: int = 12) -> str:
+    """Quote names for a message, cutting a long list short."""
+    names = [repr(str(item)) for item in items]
+    rest = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + rest

@@ -1,0 +1,1 @@
+"""Measures of how well synthetic trials stand in for real ones."""

@@ -1,0 +1,74 @@
+"""Synthetic trials for every fold, from that fold's training trials alone."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+from pydantic import PositiveFloat
+
+from gaze_kedro.compute.jobs import ComputeOptions, Job, run_jobs
+from gaze_kedro.compute.seeds import derive_seed
+from gaze_kedro.generators.base import GeneratorSpec
+from gaze_kedro.generators.fitting import FittedGenerator, fit_generator, sample_trials
+from gaze_kedro.options import Options
+from gaze_kedro.scanpaths.splits import POOLED, Split
+from gaze_kedro.scanpaths.table import trial_starts
+
+
+class SynthesisOptions(Options):
+    ratios: tuple[PositiveFloat, ...] = (5,)
+    pooled_ratios: tuple[PositiveFloat, ...] = (1, 2, 3, 5)
+
+    def amounts(self, split: Split) -> dict[float, int]:
+        """The number of synthetic trials that each ratio adds to this split."""
+        real = len(trial_starts(split.train))
+        ratios = self.pooled_ratios if split.protocol == POOLED else self.ratios
+        return {ratio: max(1, round(ratio * real)) for ratio in sorted(ratios)}
+
+
+def fit_each(
+    spec: GeneratorSpec, splits: Sequence[Split], seed: int, compute: ComputeOptions
+) -> list[FittedGenerator]:
+    jobs = [
+        Job(
+            fit_generator,
+            {"spec": spec, "fixations": s.train, "seed": derive_seed(seed, "fit", *s.key.values())},
+            (spec.module,),
+        )
+        for s in splits
+    ]
+    return run_jobs(jobs, compute, f"Fitting {spec.name}")
+
+
+def synthesise(
+    spec: GeneratorSpec,
+    splits: Sequence[Split],
+    options: SynthesisOptions,
+    seed: int,
+    compute: ComputeOptions,
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Every split's trials for its largest ratio, and a row about each fit."""
+    fits = fit_each(spec, splits, seed, compute)
+    jobs = [
+        Job(
+            sample_trials,
+            {
+                "fitted": fitted,
+                "count": max(options.amounts(split).values(), default=1),
+                "seed": derive_seed(seed, "sample", *split.key.values()),
+            },
+            (spec.module,),
+        )
+        for split, fitted in zip(splits, fits, strict=True)
+    ]
+    samples = run_jobs(jobs, compute, f"Sampling {spec.name}")
+    synthetic = [
+        rows.assign(**split.key, participant=" ".join(map(str, [spec.name, *split.key.values()])))
+        for split, rows in zip(splits, samples, strict=True)
+    ]
+    described = {"generator": spec.name, "model": spec.model, "per_task": spec.per_task}
+    summary = [
+        described | split.key | {"steps": fit.steps, "ks": fit.ks, "target_ks": spec.target_ks}
+        for split, fit in zip(splits, fits, strict=True)
+    ]
+    numbers = dict.fromkeys(["steps", "ks", "target_ks"], float)
+    return pd.concat(synthetic, ignore_index=True), pd.DataFrame(summary).astype(numbers)

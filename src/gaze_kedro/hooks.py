@@ -1,0 +1,35 @@
+"""What happens around a run: shaping the pipelines before it, and the summary after."""
+
+import sys
+from typing import Any
+
+from kedro.framework.context import KedroContext
+from kedro.framework.hooks import hook_impl
+from kedro.io import DataCatalog
+
+from gaze_kedro import pipeline_registry
+from gaze_kedro.reports.page import Report
+from gaze_kedro.reports.terminal import print_summary
+
+
+class ProjectHooks:
+    @hook_impl
+    def after_context_created(self, context: KedroContext) -> None:
+        pipeline_registry.follow(context.config_loader)
+        # So that a catalog entry can name a module in the project's folder.
+        if str(context.project_path) not in sys.path:
+            sys.path.append(str(context.project_path))
+
+    @hook_impl
+    def before_pipeline_run(self) -> None:
+        self._reports: dict[str, Report] = {}
+
+    @hook_impl
+    def after_dataset_saved(self, dataset_name: str, data: Any) -> None:
+        if isinstance(data, Report):
+            self._reports[dataset_name] = data
+
+    @hook_impl
+    def after_pipeline_run(self, catalog: DataCatalog) -> None:
+        for name, report in self._reports.items():
+            print_summary(report, getattr(catalog[name], "saved_path", None))

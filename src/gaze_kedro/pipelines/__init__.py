@@ -1,0 +1,1 @@
+"""Kedro wiring. The logic lives in the domain packages."""

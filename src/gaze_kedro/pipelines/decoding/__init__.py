@@ -1,0 +1,1 @@
+"""Decoders, their scores and the report."""

@@ -1,0 +1,87 @@
+import pandas as pd
+
+from gaze_kedro.compute.jobs import ComputeOptions, run_jobs
+from gaze_kedro.decoders.crossval import augmented_rounds, decoder_job, predict_rounds, real_rounds
+from gaze_kedro.decoders.options import DecodingOptions
+from gaze_kedro.decoders.storage import SavedDecoder
+from gaze_kedro.generators.synthesis import SynthesisOptions
+from gaze_kedro.reports.decoding import decoding_report
+from gaze_kedro.reports.page import Report
+from gaze_kedro.scanpaths.splits import SplitOptions, held_out_splits, iter_splits
+from gaze_kedro.scanpaths.table import StudyInfo, trials_of
+from gaze_kedro.scoring.controls import run_controls
+from gaze_kedro.scoring.results import DecodingResults
+from gaze_kedro.scoring.scores import score_predictions
+
+
+def decode_real_trials(
+    fixations: pd.DataFrame,
+    folds: pd.DataFrame,
+    splits: SplitOptions,
+    options: DecodingOptions,
+    seed: int,
+    compute: ComputeOptions,
+) -> pd.DataFrame:
+    rounds = list(real_rounds(iter_splits(fixations, folds), splits.pooled_repeats, seed))
+    return predict_rounds(rounds, options.specs(), seed, compute, "Decoding, real trials only")
+
+
+def decode_with_synthetic_trials(
+    synthetic: pd.DataFrame,
+    synthesis: SynthesisOptions,
+    fixations: pd.DataFrame,
+    folds: pd.DataFrame,
+    splits: SplitOptions,
+    options: DecodingOptions,
+    seed: int,
+    compute: ComputeOptions,
+) -> pd.DataFrame:
+    every = iter_splits(fixations, folds)
+    rounds = list(augmented_rounds(every, synthetic, synthesis, splits.pooled_repeats, seed))
+    description = f"Decoding with {synthetic['generator'].iloc[0]}"
+    return predict_rounds(rounds, options.specs(), seed, compute, description)
+
+
+def score_decoders(
+    fixations: pd.DataFrame, options: DecodingOptions, seed: int, *branches: pd.DataFrame
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    predictions, info = pd.concat(branches, ignore_index=True), StudyInfo.of(fixations)
+    scores = score_predictions(predictions, options.resamples, seed)
+    return info.mark(predictions), info.mark(scores)
+
+
+def score_controls(
+    fixations: pd.DataFrame, folds: pd.DataFrame, options: DecodingOptions, seed: int
+) -> pd.DataFrame:
+    splits = list(held_out_splits(fixations, folds))
+    trials = trials_of(fixations)
+    controls = run_controls(trials, splits, options.permutations, options.resamples, seed)
+    return StudyInfo.of(fixations).mark(controls)
+
+
+def fit_final_decoder(
+    fixations: pd.DataFrame,
+    folds: pd.DataFrame,
+    options: DecodingOptions,
+    seed: int,
+    compute: ComputeOptions,
+) -> SavedDecoder:
+    """Takes `folds` only to wait for the checks that making them runs."""
+    job = decoder_job(options.spec(options.headline), [fixations], seed)
+    [decoder] = run_jobs([job], compute, f"Fitting {options.headline} on all trials")
+    return SavedDecoder(options.headline, decoder, StudyInfo.of(fixations))
+
+
+def write_decoding_report(
+    fixations: pd.DataFrame,
+    scores: pd.DataFrame,
+    controls: pd.DataFrame,
+    real_predictions: pd.DataFrame,
+    options: DecodingOptions,
+    seed: int,
+    *training_summaries: pd.DataFrame,
+) -> Report:
+    fits = pd.concat(training_summaries) if training_summaries else None
+    return decoding_report(
+        DecodingResults(fixations, scores, controls, real_predictions, fits, options, seed)
+    )

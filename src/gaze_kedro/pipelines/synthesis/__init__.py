@@ -1,0 +1,1 @@
+"""Folds, and synthetic trials for each fold."""

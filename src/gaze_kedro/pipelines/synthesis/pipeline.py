@@ -1,0 +1,21 @@
+from kedro.pipeline import Pipeline
+
+from gaze_kedro.pipelines.synthesis.nodes import plan_folds, synthesise_trials
+from gaze_kedro.pipelines.wiring import RUN, step
+
+
+def create_pipeline(generators: list[str]) -> Pipeline:
+    entries = [f"{name}.generator" for name in generators]
+    folds = step(
+        plan_folds, ["fixations", "params:protocol", "params:splits", *RUN, *entries], "folds"
+    )
+    branches = [
+        step(
+            synthesise_trials,
+            [f"{name}.generator", "fixations", "folds", "params:synthesis", *RUN],
+            [f"{name}.synthetic_scanpaths", f"{name}.training_summary"],
+            branch=name,
+        )
+        for name in generators
+    ]
+    return Pipeline([folds, *branches])

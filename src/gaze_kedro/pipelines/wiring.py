@@ -1,0 +1,19 @@
+"""Shorthand shared by the pipelines."""
+
+from collections.abc import Callable
+from typing import Any
+
+from kedro.pipeline import Node
+
+# The last two inputs of every node that trains.
+RUN = ["params:seed", "params:compute"]
+
+
+def step(
+    function: Callable[..., Any],
+    inputs: list[str],
+    outputs: str | list[str] | None,
+    branch: str | None = None,
+) -> Node:
+    """A node named after its function. Nodes of one `branch` collapse together in kedro-viz."""
+    return Node(function, inputs, outputs, name=function.__name__, namespace=branch)

@@ -1,0 +1,67 @@
+"""The `study` parameters."""
+
+import hashlib
+import math
+import re
+from pathlib import Path
+from typing import Literal
+
+from pydantic import PositiveFloat
+
+from gaze_kedro.options import Options
+
+
+class ColumnNames(Options):
+    participant: str | None = None
+    trial: str | None = None
+    task: str | None = None
+    stimulus: str | None = None
+    time: str | None = None
+    onset: str | None = None
+    x: str | None = None
+    y: str | None = None
+    duration: str | None = None
+    pupil: str | None = None
+
+    def given(self) -> dict[str, str]:
+        return self.model_dump(exclude_none=True)
+
+
+class Screen(Options):
+    width_px: PositiveFloat
+    height_px: PositiveFloat
+    width_cm: PositiveFloat | None = None
+    distance_cm: PositiveFloat | None = None
+
+    @property
+    def pixels_per_degree(self) -> float | None:
+        if self.width_cm is None or self.distance_cm is None:
+            return None
+        return self.width_px / self.width_cm * self.distance_cm * math.tan(math.radians(1))
+
+
+class Exclusions(Options):
+    participants: tuple[str, ...] = ()
+    trials: tuple[str, ...] = ()
+    tasks: tuple[str, ...] = ()
+
+
+class StudyOptions(Options):
+    name: Literal["borji2014", "greene2012"] | None = None
+    path: str | None = None
+    mirror: str | None = None
+    columns: ColumnNames = ColumnNames()
+    decimal: Literal["point", "comma"] | None = None
+    screen: Screen | None = None
+    exclude: Exclusions = Exclusions()
+    sample: Literal["scanpath", "trial_means"] = "scanpath"
+
+    @property
+    def folder(self) -> str:
+        """The folder name that keeps this study's outputs apart from other studies'."""
+        name: str = self.name or "simulated"
+        if self.path and not self.name:
+            path = Path(self.path).expanduser().resolve()
+            words = re.sub(r"\W+", "-", f"{path.parent.name} {path.stem}").strip("-")
+            name = f"{words[-40:]}-{hashlib.sha256(bytes(path)).hexdigest()[:6]}"
+        return name + ("-trial-means" if self.sample == "trial_means" else "")

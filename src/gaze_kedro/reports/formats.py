@@ -1,0 +1,25 @@
+"""Numbers as the reports print them."""
+
+import pandas as pd
+
+BLANK = "–"
+
+
+def percent(rate: float) -> str:
+    return BLANK if pd.isna(rate) else f"{100 * rate:.1f}"
+
+
+def points(difference: float) -> str:
+    return (
+        BLANK if pd.isna(difference) else f"{round(100 * difference, 1) + 0:+.1f}".replace("-", "−")
+    )
+
+
+def percent_interval(row: pd.Series) -> str:
+    return f"{percent(row['ci_low'])} to {percent(row['ci_high'])}"
+
+
+def gain_interval(row: pd.Series) -> str:
+    if pd.isna(row["gain"]):
+        return ""
+    return f"{points(row['gain'])} ({points(row['gain_low'])} to {points(row['gain_high'])})"

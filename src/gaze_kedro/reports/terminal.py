@@ -1,0 +1,26 @@
+"""What a finished run prints."""
+
+from pathlib import Path
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from gaze_kedro.reports.page import Report
+
+_WIDTH_IN_LOGS = 120
+
+
+def print_summary(report: Report, path: Path | None) -> None:
+    console = Console(markup=False, highlight=False, emoji=False)
+    if not console.is_terminal:
+        console.width = _WIDTH_IN_LOGS
+    console.print(f"\n{report.title}", style="bold")
+    for caption, rows in report.tables.items():
+        table = Table(*map(str, rows.columns), box=box.SIMPLE_HEAD, pad_edge=False)
+        for row in rows.itertuples(index=False):
+            table.add_row(*map(str, row))
+        console.print(caption, table)
+    console.print(report.answer)
+    if path:
+        console.print(f"\nReport: {path}", soft_wrap=True)

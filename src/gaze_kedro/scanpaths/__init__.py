@@ -1,0 +1,1 @@
+"""The fixation table and what is computed from it alone."""

@@ -1,0 +1,94 @@
+"""A row of numbers per trial, for the decoders that need one."""
+
+from typing import Literal, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+
+from gaze_kedro.scanpaths.segments import Segments, divide, gaze_spread, saccades
+from gaze_kedro.scanpaths.table import measures_of
+
+FeatureSet = Literal["scanpath", "means"]
+Features = dict[str, np.ndarray]
+
+_PERCENTILES = (10, 25, 50, 75, 90)
+_DIRECTIONS = ("right", "down_right", "down", "down_left", "left", "up_left", "up", "up_right")
+_TURNS = ("onward", "slight", "sharp", "back")
+# Cell sizes, in units of the study's gaze spread.
+_GRIDS = {"fine": 0.2, "coarse": 0.6}
+_OPENING_FIXATIONS = 8
+
+
+class TrialFeatures(BaseEstimator):
+    """`means` is the paper's mean x, y, duration and pupil; `scanpath` adds how the eyes moved."""
+
+    def __init__(self, feature_set: FeatureSet = "scanpath") -> None:
+        self.feature_set = feature_set
+
+    def fit(self, fixations: pd.DataFrame) -> Self:
+        self.measures_ = measures_of(fixations)
+        self.spread_ = gaze_spread(fixations)
+        self.centre_ = fixations[["x", "y"]].median().to_numpy()
+        return self
+
+    def transform(self, fixations: pd.DataFrame) -> pd.DataFrame:
+        trials = Segments.of(fixations)
+        columns = {name: fixations[name].to_numpy(float) for name in self.measures_}
+        if self.feature_set == "means":
+            return pd.DataFrame({f"{name}_mean": trials.mean(v) for name, v in columns.items()})
+
+        amplitude, direction = saccades(fixations, trials)
+        x, y = ((fixations[["x", "y"]].to_numpy(float) - self.centre_) / self.spread_).T
+        features: Features = {"fixation_count": trials.lengths.astype(float)}
+        for name, values in {**columns, "saccade": amplitude}.items():
+            features |= _distribution(name, values, trials)
+        features |= _movement(x, y, direction, trials)
+        for name, cell_size in _GRIDS.items():
+            features |= _coverage(name, x / cell_size, y / cell_size, trials)
+        features["path_length"] = trials.sum(amplitude)
+        if "duration" in columns:
+            features["viewing_time"] = trials.sum(columns["duration"])
+        return pd.DataFrame(features)
+
+
+def _distribution(name: str, values: np.ndarray, trials: Segments) -> Features:
+    quantiles = trials.quantiles(values, [level / 100 for level in _PERCENTILES])
+    return {
+        f"{name}_mean": trials.mean(values),
+        f"{name}_sd": trials.std(values),
+        **{f"{name}_p{level}": quantiles[:, i] for i, level in enumerate(_PERCENTILES)},
+        f"{name}_opening": trials.mean(np.where(trials.rank < _OPENING_FIXATIONS, values, np.nan)),
+        f"{name}_trend": trials.correlation(values, trials.rank.astype(float)),
+        f"{name}_lag1": trials.correlation(values, trials.previous(values)),
+    }
+
+
+def _movement(x: np.ndarray, y: np.ndarray, direction: np.ndarray, trials: Segments) -> Features:
+    heading = trials.shares(np.round(direction / (np.pi / 4)) % 8, 8)
+    turn = np.arccos(np.cos(trials.step(direction)))
+    turning = trials.shares(np.minimum(turn // (np.pi / 4), 3), 4)
+    return {
+        **{f"heading_{name}": heading[:, i] for i, name in enumerate(_DIRECTIONS)},
+        **{f"turn_{name}": turning[:, i] for i, name in enumerate(_TURNS)},
+        "horizontal_share": trials.mean(np.abs(np.cos(direction))),
+        "xy_correlation": trials.correlation(x, y),
+        "eccentricity": trials.mean(np.hypot(x, y)),
+        "distance_after_4": trials.mean(np.hypot(trials.step(x, 4), trials.step(y, 4))),
+    }
+
+
+def _coverage(name: str, x: np.ndarray, y: np.ndarray, trials: Segments) -> Features:
+    """How many grid cells a trial visits, how evenly, and how often it comes back."""
+    column, row = (np.clip(np.floor(axis), -128, 127).astype(np.int64) + 128 for axis in (x, y))
+    cell = (trials.trial * 256 + column) * 256 + row
+    _, which, counts = np.unique(cell, return_inverse=True, return_counts=True)
+    company = counts[which].astype(float)
+    visited = np.round(trials.sum(1 / company))
+    entries = trials.sum(trials.step(cell.astype(float)) != 0)
+    return {
+        f"{name}_cells": visited,
+        f"{name}_entropy": -trials.mean(np.log(company / trials.lengths[trials.trial])),
+        f"{name}_recurrence": divide(trials.mean(company) - 1, trials.lengths - 1),
+        f"{name}_returns": 1 - visited / entries,
+    }

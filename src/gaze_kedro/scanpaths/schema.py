@@ -1,0 +1,26 @@
+"""The contract that the catalog checks whenever a fixation table is saved or loaded."""
+
+import numpy as np
+import pandera.pandas as pa
+
+from gaze_kedro.scanpaths.table import LABELS, TRIAL, trial_starts
+
+_finite = pa.Check(np.isfinite, error="must be finite")
+_contiguous = pa.Check(
+    lambda table: not table.iloc[trial_starts(table)].duplicated(TRIAL).any(),
+    error="each trial's rows must stand together",
+)
+
+FIXATION_TABLE = pa.DataFrameSchema(
+    {
+        **{name: pa.Column(object) for name in TRIAL},
+        **{name: pa.Column(object, required=False, nullable=True) for name in LABELS},
+        "x": pa.Column(float, _finite),
+        "y": pa.Column(float, _finite),
+        "onset": pa.Column(float, _finite, required=False, nullable=True),
+        "duration": pa.Column(float, pa.Check.gt(0), required=False, nullable=True),
+        "pupil": pa.Column(float, _finite, required=False, nullable=True),
+    },
+    checks=_contiguous,
+    name="fixation table",
+)

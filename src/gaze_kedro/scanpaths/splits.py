@@ -1,0 +1,204 @@
+"""The protocols: which trials each fold trains on and tests on."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from gaze_kedro.compute.seeds import rng_for
+from gaze_kedro.errors import InputError, listing
+from gaze_kedro.options import Options
+from gaze_kedro.scanpaths.design import shuffled_tasks, whole_recordings
+from gaze_kedro.scanpaths.table import TRIAL, StudyInfo, relabel, take_trials, trials_of
+
+Protocol = Literal[
+    "new_participants", "new_participants_and_stimuli", "within_participant", "pooled"
+]
+Masks = Iterator[tuple[np.ndarray, np.ndarray]]
+
+POOLED = "pooled"
+SPLIT = ["protocol", "labels", "fold"]
+
+
+class SplitOptions(Options):
+    folds: int = Field(default=5, ge=2)
+    also_pooled: bool = False
+    pooled_repeats: int = Field(default=5, ge=2)
+
+
+@dataclass(frozen=True)
+class Split:
+    """One fold. Under `pooled` everything is `train`, and the split comes after synthesis."""
+
+    protocol: str
+    labels: str
+    fold: int
+    augmented: bool
+    train: pd.DataFrame
+    test: pd.DataFrame
+
+    @property
+    def key(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in SPLIT}
+
+    def rows_of(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The rows of a table that carry this split's key."""
+        return table[np.logical_and.reduce([table[k] == v for k, v in self.key.items()])]
+
+
+def make_folds(
+    fixations: pd.DataFrame, protocol: Protocol, options: SplitOptions, seed: int
+) -> pd.DataFrame:
+    """A row per trial and fold that uses it, with its `role`: train or test."""
+    trials, info = trials_of(fixations), StudyInfo.of(fixations)
+    _check_labels(trials, info)
+    held_out: str = protocol
+    if protocol == POOLED:
+        # The headline never comes from `pooled`, so a held-out protocol always runs beside it.
+        enough = trials["participant"].nunique() >= options.folds
+        held_out = "new_participants" if enough else "within_participant"
+    try:
+        masks = list(_PROTOCOLS[held_out](trials, options.folds, rng_for(seed, "folds")))
+        _check_every_task_is_trained(trials, masks, held_out)
+    except InputError as error:
+        raise InputError(" ".join([f"{info.name}: {error}", *info.notes])) from None
+
+    rows = trials[[*TRIAL, "task"]]
+    key = {"protocol": held_out, "labels": "real", "augmented": protocol != POOLED}
+    parts = [
+        rows[mask].assign(**key, fold=fold, role=role)
+        for fold, (train, test) in enumerate(masks)
+        for role, mask in (("train", train), ("test", test))
+    ]
+    if protocol == POOLED or options.also_pooled:
+        pool = rows.assign(protocol=POOLED, labels="real", augmented=True, fold=0, role="train")
+        shuffled = shuffled_tasks(trials, rng_for(seed, "pooled twin"))[0]
+        parts += [pool, pool.assign(labels="shuffled", task=shuffled)]
+    return info.attach(pd.concat(parts, ignore_index=True))
+
+
+def iter_splits(fixations: pd.DataFrame, folds: pd.DataFrame) -> Iterator[Split]:
+    trials = trials_of(fixations)[TRIAL]
+    for (protocol, labels, fold), rows in folds.groupby(SPLIT, sort=False):
+        roles = trials.merge(rows, on=TRIAL, how="left")
+        labelled = relabel(fixations, roles["task"].to_numpy())
+        train, test = (take_trials(labelled, roles["role"] == role) for role in ("train", "test"))
+        yield Split(protocol, labels, int(fold), bool(rows["augmented"].iloc[0]), train, test)
+
+
+def held_out_splits(fixations: pd.DataFrame, folds: pd.DataFrame) -> Iterator[Split]:
+    return iter_splits(fixations, folds[folds["protocol"] != POOLED])
+
+
+def group_folds(
+    groups: np.ndarray, tasks: np.ndarray, count: int, rng: np.random.Generator
+) -> np.ndarray:
+    """A fold per trial that keeps groups whole, with sizes and tasks as even as that allows."""
+    group, task = pd.factorize(groups)[0], pd.factorize(tasks)[0]
+    members = np.zeros((group.max() + 1, task.max() + 1))
+    np.add.at(members, (group, task), 1)
+    members /= members.sum(axis=0)
+    load, size = np.zeros((count, members.shape[1])), np.zeros(count)
+    fold_of_group = np.empty(len(members), int)
+    for chosen in rng.permutation(len(members)):
+        smallest = np.flatnonzero(size == size.min())
+        fold = fold_of_group[chosen] = smallest[np.argmin(load[smallest] @ members[chosen])]
+        load[fold] += members[chosen]
+        size[fold] += 1
+    return fold_of_group[group]
+
+
+def _folds_of(
+    column: str, trials: pd.DataFrame, count: int, rng: np.random.Generator
+) -> np.ndarray:
+    return group_folds(trials[column].to_numpy(), trials["task"].to_numpy(), count, rng)
+
+
+def _new_participants(trials: pd.DataFrame, count: int, rng: np.random.Generator) -> Masks:
+    participants = trials["participant"].nunique()
+    if participants < count:
+        fewer = f"splits.folds={participants}, or " if participants > 1 else ""
+        raise InputError(
+            f"testing on new participants in {count} folds needs at least {count} participants, "
+            f"and the study has {participants}. Set {fewer}protocol=within_participant."
+        )
+    folds = _folds_of("participant", trials, count, rng)
+    return ((folds != fold, folds == fold) for fold in range(count))
+
+
+def _new_participants_and_stimuli(
+    trials: pd.DataFrame, count: int, rng: np.random.Generator
+) -> Masks:
+    if (
+        "stimulus" not in trials
+        or trials["stimulus"].isna().any()
+        or trials["stimulus"].nunique() < 2
+    ):
+        raise InputError(
+            "protocol=new_participants_and_stimuli needs a stimulus for every trial, and at least "
+            "two stimuli. Set study.columns.stimulus=COLUMN, or protocol=new_participants."
+        )
+    by_participant = list(_new_participants(trials, count, rng))
+    folds = _folds_of("stimulus", trials, count, rng)
+    for train, test in by_participant:
+        for fold in np.unique(folds[test]):
+            yield train & (folds != fold), test & (folds == fold)
+
+
+def _within_participant(trials: pd.DataFrame, count: int, rng: np.random.Generator) -> Masks:
+    recording = whole_recordings(trials)
+    units = trials.iloc[np.unique(recording, return_index=True)[1]]
+    if len(units) < count:
+        raise InputError(
+            f"{count} folds need at least {count} separate trials or recordings, and the study has "
+            f"{len(units)}. Lower splits.folds, or check study.columns.trial."
+        )
+    # Dealing a deck sorted by participant and task spreads both over the folds.
+    keys = [pd.factorize(units[name])[0] for name in ("task", "participant")]
+    folds = np.argsort(np.lexsort((rng.random(len(units)), *keys)))[recording] % count
+    return ((folds != fold, folds == fold) for fold in range(count))
+
+
+_PROTOCOLS: dict[str, Callable[[pd.DataFrame, int, np.random.Generator], Masks]] = {
+    "new_participants": _new_participants,
+    "new_participants_and_stimuli": _new_participants_and_stimuli,
+    "within_participant": _within_participant,
+}
+
+
+def _check_labels(trials: pd.DataFrame, info: StudyInfo) -> None:
+    if "task" not in trials:
+        candidates = f" Candidates: {listing(info.label_candidates)}." * bool(info.label_candidates)
+        raise InputError(
+            f"{info.name}: there is no 'task' column, so there is nothing to decode. Name the "
+            f"column that holds the labels with study.columns.task=COLUMN.{candidates}"
+        )
+    unlabelled = trials[trials["task"].isna()]
+    if len(unlabelled):
+        names = unlabelled["participant"] + "/" + unlabelled["trial"]
+        raise InputError(
+            f"{info.name}: these trials (participant/trial) have no task: {listing(names, 5)}. "
+            "Label them, or leave them out with study.exclude.trials."
+        )
+    if trials["task"].nunique() < 2:
+        raise InputError(
+            f"{info.name}: every trial has the task {trials['task'].iloc[0]!r}, and decoding needs "
+            "at least two tasks. Add the other tasks' trials, or set study.columns.task=COLUMN."
+        )
+
+
+def _check_every_task_is_trained(
+    trials: pd.DataFrame, masks: list[tuple[np.ndarray, np.ndarray]], protocol: str
+) -> None:
+    for train, _ in masks:
+        if untrained := sorted(set(trials["task"]) - set(trials["task"][train])):
+            rows = trials[trials["task"] == untrained[0]]
+            raise InputError(
+                f"under protocol={protocol} one fold has no training trial of the task "
+                f"{untrained[0]!r}, which has {len(rows)} trial(s) from "
+                f"{listing(rows['participant'].unique(), 5)}. Leave it out with "
+                "study.exclude.tasks, add recordings, or choose another protocol."
+            )

@@ -1,0 +1,79 @@
+"""The fixation table: a row per fixation, each trial's rows together and in viewing order."""
+
+from dataclasses import asdict, dataclass, field
+
+import numpy as np
+import pandas as pd
+
+TRIAL = ["participant", "trial"]
+# `recording` ties together the windows cut from one long recording.
+LABELS = ["task", "stimulus", "recording"]
+MEASURES = ["x", "y", "duration", "pupil"]
+COLUMNS = [*TRIAL, *LABELS, "onset", *MEASURES]
+# The `generator` of rows that are real.
+REAL = "none"
+
+
+@dataclass(frozen=True)
+class StudyInfo:
+    """What is stored with a fixation table, in its `attrs`."""
+
+    name: str = "study"
+    simulated: bool = False
+    position_unit: str | None = None
+    pupil_unit: str | None = None
+    citation: str | None = None
+    notes: list[str] = field(default_factory=list)
+    label_candidates: list[str] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, fixations: pd.DataFrame) -> "StudyInfo":
+        return cls(**fixations.attrs.get("study", {}))
+
+    def attach(self, table: pd.DataFrame) -> pd.DataFrame:
+        table = table.copy(deep=False)
+        table.attrs = {"study": asdict(self)}
+        return table
+
+    def mark(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Add columns that say where a result came from, for formats without metadata."""
+        return table.assign(study=self.name, simulated=self.simulated)
+
+
+def measures_of(fixations: pd.DataFrame) -> list[str]:
+    return [name for name in MEASURES if name in fixations]
+
+
+def trial_starts(fixations: pd.DataFrame) -> np.ndarray:
+    """The position of each trial's first row."""
+    keys = fixations[TRIAL].to_numpy()
+    first = np.ones(len(keys), bool)
+    first[1:] = (keys[1:] != keys[:-1]).any(axis=1)
+    return np.flatnonzero(first)
+
+
+def trial_lengths(fixations: pd.DataFrame) -> np.ndarray:
+    return np.diff(trial_starts(fixations), append=len(fixations))
+
+
+def trials_of(fixations: pd.DataFrame) -> pd.DataFrame:
+    """A row per trial, in table order, with its labels and its number of fixations."""
+    starts = trial_starts(fixations)
+    first_rows = fixations.iloc[starts].drop(columns=["onset", *MEASURES], errors="ignore")
+    return first_rows.assign(length=np.diff(starts, append=len(fixations))).reset_index(drop=True)
+
+
+def take_trials(fixations: pd.DataFrame, keep: np.ndarray) -> pd.DataFrame:
+    """The rows of the trials that a mask over `trials_of` selects."""
+    return fixations[np.repeat(np.asarray(keep), trial_lengths(fixations))].reset_index(drop=True)
+
+
+def relabel(fixations: pd.DataFrame, tasks: np.ndarray) -> pd.DataFrame:
+    return fixations.assign(task=np.repeat(tasks, trial_lengths(fixations)))
+
+
+def trial_means(fixations: pd.DataFrame) -> pd.DataFrame:
+    """Reduce each trial to one row: its mean x, y, duration and pupil."""
+    means = fixations.groupby(TRIAL, sort=False)[measures_of(fixations)].mean()
+    reduced = trials_of(fixations).drop(columns="length").join(means, on=TRIAL)
+    return StudyInfo.of(fixations).attach(reduced)

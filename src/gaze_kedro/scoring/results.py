@@ -1,0 +1,55 @@
+"""One decoding run's results, and the parts of them that the headline rests on."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import pandas as pd
+
+from gaze_kedro.decoders.options import DecodingOptions
+from gaze_kedro.scanpaths.splits import POOLED
+from gaze_kedro.scanpaths.table import REAL, StudyInfo, trials_of
+
+
+@dataclass(frozen=True)
+class DecodingResults:
+    fixations: pd.DataFrame
+    scores: pd.DataFrame
+    controls: pd.DataFrame
+    real_predictions: pd.DataFrame
+    fits: pd.DataFrame | None
+    options: DecodingOptions
+    seed: int
+
+    @cached_property
+    def info(self) -> StudyInfo:
+        return StudyInfo.of(self.fixations)
+
+    @cached_property
+    def trials(self) -> pd.DataFrame:
+        return trials_of(self.fixations)
+
+    @property
+    def held_out(self) -> pd.DataFrame:
+        return self.scores[self.scores["protocol"] != POOLED]
+
+    @property
+    def pooled(self) -> pd.DataFrame:
+        return self.scores[self.scores["protocol"] == POOLED]
+
+    @property
+    def headline_rows(self) -> pd.DataFrame:
+        """The decoder named in advance, never the best one."""
+        return self.held_out[self.held_out["decoder"] == self.options.headline]
+
+    @property
+    def headline(self) -> pd.Series:
+        return self.headline_rows[self.headline_rows["generator"] == REAL].iloc[0]
+
+    @property
+    def headline_predictions(self) -> pd.DataFrame:
+        rows = self.real_predictions
+        return rows[(rows["protocol"] != POOLED) & (rows["decoder"] == self.options.headline)]
+
+    def control(self, name: str) -> pd.Series | None:
+        rows = self.controls[self.controls["control"] == name]
+        return rows.iloc[0] if len(rows) else None

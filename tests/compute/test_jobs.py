@@ -1,0 +1,83 @@
+import importlib
+import os
+
+import pandas as pd
+import pytest
+
+from gaze_kedro.compute.fingerprint import DataHasher, code_fingerprint
+from gaze_kedro.compute.jobs import ComputeOptions, Job, run_jobs
+
+CALLS = []
+
+
+def total(table, seed):
+    CALLS.append(seed)
+    if seed < 0:
+        raise RuntimeError("stopped")
+    return table["x"].sum() + seed
+
+
+def job(seed=0, x=1, plugins=()):
+    return Job(total, {"table": pd.DataFrame({"x": [x, 2]}), "seed": seed}, plugins)
+
+
+@pytest.fixture
+def run(tmp_path):
+    CALLS.clear()
+    compute = ComputeOptions(workers=1, cache=str(tmp_path / "cache"))
+    return lambda *jobs: run_jobs(jobs, compute, "test")
+
+
+def test_a_job_runs_again_only_when_its_data_or_seed_changed(run):
+    assert run(job()) == run(job()) == [3]
+    assert CALLS == [0]
+    assert run(job(seed=1), job(), job(x=5)) == [4, 3, 7]
+    assert CALLS == [0, 1, 0]
+
+
+def test_a_stopped_run_resumes(run):
+    with pytest.raises(RuntimeError):
+        run(job(1), job(2), job(-1))
+    assert run(job(1), job(2), job(3)) == [4, 5, 6]
+    assert CALLS == [1, 2, -1, 3]
+
+
+def test_a_damaged_cache_entry_is_computed_again(run, tmp_path):
+    run(job())
+    for path in (tmp_path / "cache").rglob("output.pkl"):
+        path.write_bytes(b"cut short")
+    assert run(job()) == [3]
+    assert CALLS == [0, 0]
+
+
+def test_editing_a_plugin_or_what_it_imports_runs_the_job_again(run, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "my_plugin.py").write_text("def fit():\n    import my_helper\n")
+    for helper, bystander, calls in [("a = 1", "", 1), ("a = 1", "b = 1", 1), ("a = 2", "", 2)]:
+        (tmp_path / "my_helper.py").write_text(helper)
+        (tmp_path / "my_bystander.py").write_text(bystander)
+        importlib.invalidate_caches()
+        run(job(plugins=("my_plugin",)))
+        assert len(CALLS) == calls
+
+
+def test_the_fingerprint_covers_the_package_code_behind_a_decoder(monkeypatch):
+    from pathlib import Path
+
+    before, read_bytes = code_fingerprint(["gaze_kedro.decoders.trees"]), Path.read_bytes
+    monkeypatch.setattr(
+        Path, "read_bytes", lambda path: read_bytes(path) + b"\n#" * (path.name == "segments.py")
+    )
+    assert code_fingerprint(["gaze_kedro.decoders.trees"]) != before
+
+
+def test_tables_hash_by_value():
+    table, hash_data = pd.DataFrame({"a": ["u", "v"], "b": [1.0, 2.0]}), DataHasher()
+    assert hash_data(table) == hash_data(table.copy().set_axis([7, 8]))
+    assert hash_data(table) != hash_data(table[::-1])
+    assert hash_data(table) != hash_data(table.rename(columns={"b": "c"}))
+
+
+def test_jobs_run_in_other_processes():
+    processes = run_jobs([Job(os.getpid, {})] * 2, ComputeOptions(workers=2), "test")
+    assert os.getpid() not in processes

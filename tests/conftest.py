@@ -1,0 +1,45 @@
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from gaze_kedro.scanpaths.simulation import simulate_study
+from tests.support import ROOT, Project
+
+settings.register_profile("seeded", derandomize=True, max_examples=25, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def study():
+    """Six observers, twelve short trials each, with a strong task effect."""
+    return simulate_study(0, participants=6, images=12, seconds=8, effect=3)
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    folder = ROOT.parent / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("the real recordings (../shared/data) are not here")
+    return folder
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    """A new project folder with the real configuration and no data."""
+    folder = Path(tmp_path, "project")
+    shutil.copytree(ROOT / "conf", folder / "conf", ignore=shutil.ignore_patterns("local"))
+    for name in ("pyproject.toml", ".telemetry"):
+        shutil.copy(ROOT / name, folder)
+    (folder / "src").mkdir()
+    monkeypatch.chdir(folder)
+    monkeypatch.syspath_prepend(folder)
+    return Project(folder)
+
+
+@pytest.fixture
+def study_file(study, tmp_path):
+    path = tmp_path / "study.csv"
+    study.to_csv(path, index=False)
+    return path

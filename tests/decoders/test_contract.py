@@ -1,0 +1,81 @@
+from typing import get_args
+
+import numpy as np
+import pytest
+import skops.io
+from sklearn.base import clone
+
+from gaze_kedro.decoders.fitting import fit_decoder
+from gaze_kedro.decoders.options import DecoderName, DecodingOptions
+from gaze_kedro.decoders.storage import SavedDecoder
+from gaze_kedro.errors import InputError
+from gaze_kedro.scanpaths.table import StudyInfo, take_trials, trial_means, trials_of
+from tests.fakes import Copier
+
+pytestmark = pytest.mark.filterwarnings("ignore")
+every_decoder = pytest.mark.parametrize("name", get_args(DecoderName))
+OPTIONS = DecodingOptions(
+    forest_trees=40, boosting_rounds=20, inception_time={"max_steps": 80, "filters": 8}
+)
+
+
+def fit(name, fixations, options=OPTIONS):
+    spec = options.spec(name)
+    return fit_decoder(spec.module, spec.class_name, spec.settings, [fixations], seed=0)
+
+
+@pytest.fixture(scope="module")
+def halves(study):
+    tested = trials_of(study)["participant"] > "simulated-04"
+    return take_trials(study, ~tested), take_trials(study, tested)
+
+
+@every_decoder
+def test_a_planted_effect_is_found_repeatably_and_survives_saving(name, halves, tmp_path):
+    train, test = halves
+    decoder, unlabelled = fit(name, train), test.drop(columns="task")
+    probabilities = decoder.predict_proba(unlabelled)
+    assert probabilities.shape == (24, 4)
+    np.testing.assert_allclose(probabilities.sum(axis=1), 1, atol=1e-5)
+    assert decoder.score(unlabelled, trials_of(test)["task"]) >= 0.45
+    np.testing.assert_array_equal(clone(decoder).fit(train).predict_proba(test), probabilities)
+
+    first_trial = take_trials(unlabelled, np.arange(24) == 0)
+    np.testing.assert_allclose(decoder.predict_proba(first_trial)[0], probabilities[0], atol=1e-5)
+
+    SavedDecoder(name, decoder, StudyInfo()).save(tmp_path / "decoder.skops")
+    loaded = SavedDecoder.load(tmp_path / "decoder.skops").decoder
+    np.testing.assert_allclose(loaded.predict_proba(unlabelled), probabilities)
+
+
+@every_decoder
+@pytest.mark.parametrize("shape", ["positions only", "one row per trial", "gaps"])
+def test_sparse_studies_and_trials_of_any_length_work(name, shape, halves):
+    train, test = halves
+    if shape == "positions only":
+        train = train[["participant", "trial", "task", "x", "y"]]
+    elif shape == "one row per trial":
+        train = trial_means(train)
+    else:
+        train = train.assign(pupil=train["pupil"].where(train["trial"] != "1"))
+        train = train.assign(duration=train["duration"].where(train.index % 7 > 0))
+    short_and_long = test.assign(participant="new", trial=np.where(test.index == 0, "a", "b"))
+    probabilities = fit(name, train).predict_proba(short_and_long)
+    assert probabilities.shape == (2, 4)
+    assert np.isfinite(probabilities).all()
+
+
+def test_inception_time_is_an_ensemble_of_the_size_asked_for(study):
+    options = DecodingOptions(inception_time={"networks": 2, "max_steps": 10})
+    first, second = fit("inception_time", study, options).weights_
+    assert any((first[name] != second[name]).any() for name in first)
+
+
+@pytest.mark.parametrize(
+    ("contents", "message"),
+    [({"decoder": Copier()}, "was not loaded"), ({"format_version": 99}, "format 99")],
+)
+def test_a_foreign_or_newer_file_is_refused(tmp_path, contents, message):
+    skops.io.dump(contents, tmp_path / "decoder.skops")
+    with pytest.raises(InputError, match=message):
+        SavedDecoder.load(tmp_path / "decoder.skops")

@@ -1,0 +1,46 @@
+"""Generators from outside the package, most of them built to fail a fidelity measure."""
+
+from typing import ClassVar
+
+import numpy as np
+import pandas as pd
+
+
+class Copier:
+    """Returns training trials, optionally jittered, shifted or with their rows shuffled."""
+
+    fitted_on: ClassVar[list] = []
+
+    def __init__(self, jitter=0.0, shift=0.0, shuffle_rows=False):
+        self.jitter, self.shift, self.shuffle_rows = jitter, shift, shuffle_rows
+
+    def fit(self, fixations, seed):
+        Copier.fitted_on.append(fixations)
+        self.fixations = fixations
+
+    def sample(self, trials_per_task, seed):
+        rng = np.random.default_rng(seed)
+        drawn = []
+        for task, count in trials_per_task.items():
+            rows = self.fixations[self.fixations["task"] == task]
+            trials = [trial for _, trial in rows.groupby(["participant", "trial"])]
+            for index in np.resize(rng.permutation(len(trials)), count):
+                trial = trials[index]
+                if self.shuffle_rows:
+                    trial = rows.sample(len(trial), random_state=rng)
+                drawn.append(trial.assign(participant="copy", trial=len(drawn)))
+        rows = pd.concat(drawn)
+        rows[["x", "y"]] += self.shift + rng.normal(0, self.jitter, (len(rows), 2))
+        return rows
+
+
+class ShortChanger(Copier):
+    def sample(self, trials_per_task, seed):
+        return super().sample(dict.fromkeys(trials_per_task, 1), seed)
+
+
+class Learner(Copier):
+    """Its positions approach the real ones as it gets more steps."""
+
+    def __init__(self, steps):
+        super().__init__(shift=800 / steps)

@@ -1,0 +1,229 @@
+import re
+
+import pandas as pd
+import pytest
+
+from gaze_kedro.decoders.base import Decoder
+from gaze_kedro.decoders.storage import SavedDecoder
+from gaze_kedro.scanpaths.table import StudyInfo, trials_of
+from tests.fakes import Copier
+from tests.support import ROOT, trial_set
+
+pytestmark = pytest.mark.filterwarnings("ignore")
+
+COPIER = """
+ctgan.generator:
+  type: gaze_kedro.datasets.GeneratorDataset
+  model: tests.fakes.Copier
+"""
+REAL_ONLY = {"synthesis": {"ratios": []}}
+
+
+@pytest.fixture
+def decoder_fits(monkeypatch):
+    """Each decoder's training table, with the tables that it was then tested on."""
+    from gaze_kedro.decoders import fitting
+
+    fits, fit_decoder = [], fitting.fit_decoder
+
+    def watched(*arguments):
+        decoder = fit_decoder(*arguments)
+        fits.append({"train": pd.concat(arguments[3])})
+        predict_proba = decoder.predict_proba
+        decoder.predict_proba = lambda test: fits[-1].update(test=test) or predict_proba(test)
+        return decoder
+
+    monkeypatch.setattr(fitting, "fit_decoder", watched)
+    Copier.fitted_on.clear()
+    return fits
+
+
+def test_the_command_works_first_thing_and_marks_simulated_data(project):
+    run = project.command("run", "--pipeline=decoding", "--env=test", "--params=compute.workers=2")
+    assert run.returncode == 0, run.stderr
+    assert "SIMULATED" in run.stdout
+    assert f"Report: {project.versions('decoding.html')[0]}" in run.stdout
+    assert all(re.search(r"\d+/\d+ +\d:\d\d:\d\d$", line) for line in run.stderr.splitlines())
+
+    scores = project.table("scores.csv")
+    assert {"none", "ctgan"} <= set(scores["generator"])
+    assert (scores["n_test_real"] == 320).all()
+    assert (scores["n_test_synthetic"] == 0).all()
+    assert scores.query("generator == 'none'")["ci_low"].min() > 0.25
+    for name in ("scores.csv", "controls.csv", "out_of_fold.csv"):
+        assert project.table(name)["simulated"].all()
+    for name in ("fixations.parquet", "folds.parquet", "synthetic_scanpaths.parquet"):
+        assert StudyInfo.of(project.table(name)).simulated
+    saved = SavedDecoder.load(project.versions("decoder.skops")[0])
+    assert saved.study.simulated
+    assert isinstance(saved.decoder, Decoder)
+    page = project.page("decoding.html")
+    assert "The task can be decoded for new people" in page
+    assert not re.search(r'(src|href)="(?!data:)', page)
+    assert all("SIMULATED" in path.read_text("utf-8") for path in project.folder.rglob("*.svg"))
+    assert (project.folder / "pyproject.toml").read_text() == (ROOT / "pyproject.toml").read_text()
+
+
+@pytest.mark.parametrize(
+    "protocol", ["new_participants", "new_participants_and_stimuli", "within_participant"]
+)
+def test_no_test_trial_reaches_a_generator_or_a_decoders_fit(
+    project, study, study_file, decoder_fits, protocol
+):
+    project.write("conf/local/catalog.yml", COPIER)
+    project.run(study={"path": str(study_file)}, protocol=protocol, synthesis={"ratios": [1, 2]})
+
+    def positions(table):
+        return set(zip(table["x"], table["y"], table["duration"], strict=True))
+
+    folds = project.table("folds.parquet")
+    assert len(Copier.fitted_on) == folds["fold"].nunique()
+    for fold, seen in enumerate(Copier.fitted_on):
+        assert trial_set(seen) == trial_set(folds.query(f"fold == {fold} and role == 'train'"))
+    assert any((fit["train"]["generator"] == "ctgan").any() for fit in decoder_fits)
+    for fit in decoder_fits:
+        # The copier returns what it was given, so a leak through it would show here too.
+        assert not positions(fit["train"]) & positions(fit["test"])
+        assert positions(fit["test"]) <= positions(study)
+        assert "task" not in fit["test"]
+        if protocol != "within_participant":
+            assert not set(fit["train"]["participant"]) & set(fit["test"]["participant"])
+
+
+def test_one_seed_gives_one_result_with_any_number_of_workers(project, study_file):
+    results = []
+    for seed, workers in [(3, 1), (3, 2), (4, 1)]:
+        compute = {"workers": workers, "cache": None}
+        project.run(study={"path": str(study_file)}, seed=seed, compute=compute)
+        results.append(project.table("out_of_fold.csv"))
+    assert results[0].equals(results[1])
+    assert not results[0].equals(results[2])
+
+
+def test_a_second_run_fits_only_what_is_new(project, study_file, decoder_fits):
+    project.write("conf/local/catalog.yml", COPIER)
+    study = {"path": str(study_file)}
+    project.run(study=study)
+    first, fits = project.table("scores.csv"), len(decoder_fits)
+    project.run(study=study)
+    assert len(decoder_fits) == fits
+    assert project.table("scores.csv").equals(first)
+    assert len(project.versions("scores.csv")) == 2
+
+    project.run(study=study, decoding={"decoders": ["random_forest", "lightgbm"]})
+    assert len(decoder_fits) == fits + fits // first["decoder"].nunique()
+    project.run(study=study, synthesis={"ratios": [3]})
+    assert len(Copier.fitted_on) == 3
+
+
+def test_one_catalog_entry_adds_a_generator(project, study_file):
+    project.write("my_generator.py", (ROOT / "tests" / "fakes.py").read_text())
+    project.write(
+        "conf/local/catalog.yml",
+        """
+tvae.generator:
+  type: gaze_kedro.datasets.GeneratorDataset
+  model: sdv.single_table.TVAESynthesizer
+  steps: 3
+  per_task: true
+mine.generator:
+  type: gaze_kedro.datasets.GeneratorDataset
+  model: my_generator.Copier
+  settings: {jitter: 5}
+ctgan.generator: {enabled: false}
+""",
+    )
+    parameters = f"--params=study.path={study_file},compute.workers=2"
+    run = project.command("run", "--pipelines=decoding", "--env=test", parameters)
+    assert run.returncode == 0, run.stderr
+    lineage = project.command("registry", "describe", "decoding").stdout
+    for name in ("tvae", "mine"):
+        assert f"{name}.synthesise_trials" in lineage
+        assert name in set(project.table("scores.csv")["generator"])
+        assert name in set(project.table("out_of_fold.csv")["generator"])
+        assert f"+1× {name}" in project.page("decoding.html")
+    assert "ctgan" not in lineage
+
+
+def test_local_settings_apply_under_quick(project, study_file):
+    project.write("conf/local/parameters.yml", f"study:\n  path: {study_file}\n")
+    project.run(env="quick")
+    scores = project.table("scores.csv")
+    assert set(scores["study"]) == {"study.csv"}
+    assert set(scores["generator"]) == {"none"}
+    assert "inception_time" not in set(scores["decoder"])
+
+
+def test_the_pooled_protocol_is_audited_and_never_the_headline(project, study_file):
+    project.write("conf/local/catalog.yml", COPIER)
+    project.run(
+        study={"path": str(study_file)}, protocol="pooled", synthesis={"pooled_ratios": [5]}
+    )
+    scores = project.table("scores.csv").query("decoder == 'random_forest'")
+    copied = scores.query("generator == 'ctgan'").set_index("labels")
+    assert set(copied["protocol"]) == {"pooled"}
+    assert copied.loc["shuffled", "accuracy"] > 0.8
+    assert (copied["n_test_real"] + copied["n_test_synthetic"] == 88).all()
+    assert copied[["accuracy_real", "accuracy_synthetic", "accuracy_sd"]].notna().all(axis=None)
+    assert "for new people" in re.search('class="answer">(.*)', project.page("decoding.html"))[1]
+
+
+def test_no_verdict_where_the_stimulus_gives_the_task_away(project, study):
+    path = project.write("s.csv", study.assign(stimulus=study["task"]).to_csv(index=False))
+    project.run(study={"path": str(path)}, **REAL_ONLY)
+    assert "No verdict" in project.page("decoding.html")
+
+
+def test_blocked_tasks_get_a_caution_within_participants(project, study_file):
+    project.run(study={"path": str(study_file)}, protocol="within_participant", **REAL_ONLY)
+    assert "can learn the block" in project.page("decoding.html")
+
+
+def test_labels_stay_text(project, study):
+    labels = {"memory": "<script>", "decade": "=1+1", "people": "../x", "wealth": "$a_$ {{ 7*7 }}"}
+    path = project.write("s.csv", study.assign(task=study["task"].map(labels)).to_csv(index=False))
+    project.run(study={"path": str(path)}, **REAL_ONLY)
+    assert "<script>" not in project.page("decoding.html")
+    assert not any("<script>" in svg.read_text("utf-8") for svg in project.folder.rglob("*.svg"))
+    assert "'=1+1" in set(project.table("out_of_fold.csv")["task"])
+    assert not list(project.folder.parent.rglob("x"))
+
+
+def test_trials_can_be_reduced_to_their_means(project, study, study_file):
+    project.run(study={"path": str(study_file), "sample": "trial_means"})
+    assert len(project.table("fixations.parquet")) == len(trials_of(study))
+    assert (trials_of(project.table("synthetic_scanpaths.parquet"))["length"] == 1).all()
+
+
+@pytest.mark.parametrize(
+    ("option", "message"),
+    [
+        ("--params=protocl=pooled", "no parameter protocl. Did you mean 'protocol'?"),
+        ("--params=study.colums.task=a", "no parameter study.colums. Did you mean 'columns'?"),
+        ("--params=seed=one", "The parameter seed is 'one'"),
+        ("--params=study.path=nowhere.csv", "nowhere.csv does not exist"),
+        ("--params=study.path=text.csv", "text.csv, line 2: column 'x' holds 'left'"),
+        ("--params=splits.folds=17", "needs at least 17 participants"),
+        ("--env=quik", "no --env 'quik'"),
+    ],
+)
+def test_bad_input_stops_with_one_message_before_any_training(project, option, message):
+    project.write("text.csv", "participant,trial,x,y\na,1,left,2\n")
+    earlier = project.write("data/08_reporting/simulated/scores.csv/1/scores.csv", "earlier")
+    run = project.command("run", "--pipelines=decoding", option)
+    assert run.returncode == 1
+    assert message in run.stderr
+    assert len([line for line in run.stderr.splitlines() if "Reading files" not in line]) == 1
+    assert not list(project.folder.rglob("output.pkl"))
+    assert earlier.read_text() == "earlier"
+
+
+@pytest.mark.parametrize(
+    ("study", "target"),
+    [({"name": "borji2014", "path": "borji2014"}, 0.26), ({"path": "taskvis/fixations.csv"}, 0.55)],
+)
+def test_the_forest_on_real_studies(project, shared_data, study, target):
+    only_forest = {"decoders": [], "headline": "random_forest"}
+    study = study | {"path": str(shared_data / study["path"])}
+    project.run(env="quick", study=study, decoding=only_forest)
+    assert project.table("scores.csv")["balanced_accuracy"].item() >= target

@@ -1,0 +1,62 @@
+"""Helpers that several test modules share."""
+
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+from kedro.framework.project import configure_project
+from kedro.framework.session import KedroSession
+
+from gaze_kedro.compute.jobs import ComputeOptions
+from gaze_kedro.readers.options import StudyOptions
+from gaze_kedro.readers.study import read_study
+
+ROOT = Path(__file__).parent.parent
+INLINE = ComputeOptions(workers=1)
+
+
+def read(path, **options):
+    return read_study(StudyOptions(path=str(path), **options))
+
+
+def trial_set(table):
+    return set(zip(table["participant"], table["trial"], strict=True))
+
+
+@dataclass
+class Project:
+    folder: Path
+
+    def run(self, pipeline="decoding", env="test", **parameters):
+        """Run in this process, which is quick and lets a test watch calls."""
+        configure_project("gaze_kedro")
+        with KedroSession.create(self.folder, env=env, runtime_params=parameters) as run:
+            run.run(pipeline_names=[pipeline])
+
+    def command(self, *arguments):
+        """Run `kedro` as a user would."""
+        return subprocess.run(
+            [sys.executable, "-m", "kedro", *arguments],
+            cwd=self.folder,
+            capture_output=True,
+            encoding="utf-8",
+            check=False,
+        )
+
+    def write(self, name, text):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8")
+        return path
+
+    def versions(self, name):
+        return sorted((self.folder / "data").rglob(f"{name}/*/{name}"), key=lambda p: p.parent.name)
+
+    def table(self, name):
+        reader = pd.read_csv if name.endswith(".csv") else pd.read_parquet
+        return reader(self.versions(name)[-1])
+
+    def page(self, name):
+        return self.versions(name)[-1].read_text(encoding="utf-8")
