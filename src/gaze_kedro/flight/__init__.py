@@ -1,0 +1,1 @@
+"""Gaze-regularised flight: the simulator, demonstrations, policies and flights."""

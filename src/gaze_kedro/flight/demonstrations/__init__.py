@@ -1,0 +1,1 @@
+"""Demonstrations: the scripted pilot, and recordings on disk."""

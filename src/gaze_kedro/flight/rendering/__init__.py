@@ -1,0 +1,1 @@
+"""The forward camera, drawn by Panda3D's software renderer."""

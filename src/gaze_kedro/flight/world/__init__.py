@@ -1,0 +1,1 @@
+"""The simulated world without pictures: scenes, motion and collisions."""
