@@ -43,3 +43,16 @@ def study_file(study, tmp_path):
     path = tmp_path / "study.csv"
     study.to_csv(path, index=False)
     return path
+
+
+@pytest.fixture(scope="session")
+def encoder_file(tmp_path_factory):
+    """Untrained weights in the pretrained file's format, so that most tests need no download."""
+    import safetensors.torch
+    import timm
+    import torch
+
+    torch.manual_seed(0)
+    path = tmp_path_factory.mktemp("encoder") / "model.safetensors"
+    safetensors.torch.save_file(timm.create_model("mobilenetv3_small_100").state_dict(), path)
+    return str(path)

@@ -27,3 +27,15 @@ decoding_report:
   filepath: data/08_reporting/${runtime_params:study_folder}/decoding.html
   versioned: true
   metadata: {kedro-viz: {layer: reporting}}
+
+feature_importance:
+  type: gaze_kedro.datasets.CsvDataset
+  filepath: data/08_reporting/${runtime_params:study_folder}/feature_importance.csv
+  versioned: true
+  metadata: {kedro-viz: {layer: reporting}}
+
+accuracy_by_viewing:
+  type: gaze_kedro.datasets.CsvDataset
+  filepath: data/08_reporting/${runtime_params:study_folder}/accuracy_by_viewing.csv
+  versioned: true
+  metadata: {kedro-viz: {layer: reporting}}

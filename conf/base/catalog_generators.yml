@@ -4,6 +4,10 @@ _generator: &generator
   type: gaze_kedro.datasets.GeneratorDataset
   metadata: {kedro-viz: {layer: raw}}
 
+scanpath.generator:
+  <<: *generator
+  model: gaze_kedro.generators.scanpath.ScanpathGenerator
+
 ctgan.generator:
   <<: *generator
   model: sdv.single_table.CTGANSynthesizer

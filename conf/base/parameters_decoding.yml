@@ -1,6 +1,6 @@
 decoding:
   decoders: [random_forest, lightgbm, xgboost, hist_gradient_boosting, inception_time]
-  headline: random_forest  # gives the verdict and is saved; choose it before you look
+  headline: ensemble       # always runs, gives the verdict and is saved; choose it before you look
   features: scanpath       # or means: the paper's mean x, y, duration and pupil
   forest_trees: 300
   boosting_rounds: 100

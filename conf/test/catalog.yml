@@ -1,2 +1,5 @@
 ctgan.generator:
   steps: 4
+
+scanpath.generator:
+  enabled: false

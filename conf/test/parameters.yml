@@ -11,9 +11,16 @@ synthesis:
   pooled_ratios: [1]
 
 decoding:
-  decoders: [random_forest]
+  decoders: []
+  headline: random_forest
   forest_trees: 20
   boosting_rounds: 10
   inception_time: {max_steps: 10, filters: 4}
   resamples: 200
   permutations: 39
+
+gril:
+  methods: [gril, bc]
+  demonstrations: {flights: 2}
+  training: {input_size: 56, steps: 10, batch_size: 8}
+  flights: {tasks: [moving], starts: validation, start_count: 2, rollouts: 1}

@@ -8,6 +8,7 @@ from omegaconf.errors import OmegaConfBaseException
 from yaml import YAMLError
 
 from gaze_kedro.errors import InputError, listing
+from gaze_kedro.options import folder_name
 from gaze_kedro.parameters import Parameters, validated
 
 GENERATOR = ".generator"
@@ -34,11 +35,21 @@ class LayeredConfigLoader(AbstractConfigLoader):
             given = _merge(given, layer)
         self.parameters = validated(Parameters, given, "parameter", f"--params or {conf_source}")
         values = self.parameters.model_dump(mode="json")
+        folders_of_outputs = {
+            "study_folder": self.parameters.study.folder,
+            "predict_folder": folder_name(self.parameters.predict.path or "."),
+            "flight_folder": self.parameters.gril.demonstrations.folder,
+        }
         self.update(
             parameters=values,
-            catalog=self._catalog(values | {"study_folder": self.parameters.study.folder}),
+            catalog=self._catalog(values | folders_of_outputs),
             credentials={k: v for layer in self._read("credentials", {}) for k, v in layer.items()},
         )
+        exported = self.parameters.export.generator
+        if exported + GENERATOR not in self["catalog"]:
+            raise InputError(
+                f"export.generator is {exported!r}, and the catalog has no {exported}{GENERATOR}."
+            )
 
     @property
     def generators(self) -> list[str]:

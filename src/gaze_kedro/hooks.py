@@ -6,6 +6,7 @@ from typing import Any
 from kedro.framework.context import KedroContext
 from kedro.framework.hooks import hook_impl
 from kedro.io import DataCatalog
+from kedro.pipeline import Pipeline
 
 from gaze_kedro import pipeline_registry
 from gaze_kedro.reports.page import Report
@@ -30,6 +31,10 @@ class ProjectHooks:
             self._reports[dataset_name] = data
 
     @hook_impl
-    def after_pipeline_run(self, catalog: DataCatalog) -> None:
-        for name, report in self._reports.items():
-            print_summary(report, getattr(catalog[name], "saved_path", None))
+    def after_pipeline_run(self, pipeline: Pipeline, catalog: DataCatalog) -> None:
+        for report in self._reports.values():
+            print_summary(report)
+        # What no node reads is what the run was for. Reports come last, where they are seen.
+        for name in sorted(pipeline.outputs(), key=lambda name: (name in self._reports, name)):
+            if path := getattr(catalog.get(name), "saved_path", None):
+                print("Report" if name in self._reports else "Saved", path, sep=": ")

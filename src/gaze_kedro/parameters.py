@@ -6,8 +6,10 @@ from typing import Any, TypeVar, get_args
 from pydantic import BaseModel, NonNegativeInt, ValidationError
 
 from gaze_kedro.compute.jobs import ComputeOptions
-from gaze_kedro.decoders.options import DecodingOptions
+from gaze_kedro.decoders.options import DecodingOptions, PredictOptions
 from gaze_kedro.errors import InputError, listing
+from gaze_kedro.flight.options import GrilOptions
+from gaze_kedro.generators.export import ExportOptions
 from gaze_kedro.generators.synthesis import SynthesisOptions
 from gaze_kedro.options import Options
 from gaze_kedro.readers.options import StudyOptions
@@ -24,6 +26,9 @@ class Parameters(Options):
     splits: SplitOptions
     synthesis: SynthesisOptions
     decoding: DecodingOptions
+    predict: PredictOptions
+    export: ExportOptions
+    gril: GrilOptions
 
 
 def validated(model: type[Model], values: dict[str, Any], kind: str, where: str) -> Model:

@@ -9,7 +9,11 @@ from kedro.utils import find_kedro_project
 
 from gaze_kedro.config import LayeredConfigLoader
 from gaze_kedro.pipelines.decoding.pipeline import create_pipeline as create_decoding
+from gaze_kedro.pipelines.evaluation.pipeline import create_pipeline as create_evaluation
+from gaze_kedro.pipelines.export.pipeline import create_pipeline as create_export
+from gaze_kedro.pipelines.gril.pipeline import create_pipeline as create_gril
 from gaze_kedro.pipelines.ingestion.pipeline import create_pipeline as create_ingestion
+from gaze_kedro.pipelines.predict.pipeline import create_pipeline as create_predict
 from gaze_kedro.pipelines.synthesis.pipeline import create_pipeline as create_synthesis
 
 _config: AbstractConfigLoader | None = None
@@ -34,6 +38,11 @@ def register_pipelines() -> dict[str, Pipeline]:
     registered = {
         "ingestion": ingestion,
         "synthesis": ingestion + create_synthesis(added),
+        "evaluation": ingestion + create_synthesis(generators) + create_evaluation(generators),
         "decoding": ingestion + create_synthesis(added) + create_decoding(added),
+        "predict": create_predict(),
+        "export": ingestion + create_export(config.parameters.export.generator),
+        "gril": create_gril(config.parameters.gril),
     }
-    return {"__default__": sum(registered.values(), Pipeline([])), **registered}
+    everything = registered["decoding"] + create_evaluation(added) + registered["gril"]
+    return {"__default__": everything, **registered}

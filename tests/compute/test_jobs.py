@@ -3,9 +3,10 @@ import os
 
 import pandas as pd
 import pytest
+from joblib.externals.loky import get_reusable_executor
 
 from gaze_kedro.compute.fingerprint import DataHasher, code_fingerprint
-from gaze_kedro.compute.jobs import ComputeOptions, Job, run_jobs
+from gaze_kedro.compute.jobs import ComputeOptions, Job, call_by_name, run_jobs
 
 CALLS = []
 
@@ -81,3 +82,14 @@ def test_tables_hash_by_value():
 def test_jobs_run_in_other_processes():
     processes = run_jobs([Job(os.getpid, {})] * 2, ComputeOptions(workers=2), "test")
     assert os.getpid() not in processes
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_plugin_edited_after_it_was_imported_runs_its_new_code(tmp_path, monkeypatch, workers):
+    monkeypatch.syspath_prepend(tmp_path)
+    get_reusable_executor(reuse=True).shutdown()
+    compute, name = ComputeOptions(workers=workers, cache=str(tmp_path)), f"edited_{workers}"
+    for answer in (1, 22):
+        (tmp_path / f"{name}.py").write_text(f"def answer():\n    return {answer}\n")
+        importlib.invalidate_caches()
+        assert run_jobs([call_by_name(f"{name}.answer", {})] * 4, compute, "test") == [answer] * 4

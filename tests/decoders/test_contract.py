@@ -9,7 +9,7 @@ from gaze_kedro.decoders.fitting import fit_decoder
 from gaze_kedro.decoders.options import DecoderName, DecodingOptions
 from gaze_kedro.decoders.storage import SavedDecoder
 from gaze_kedro.errors import InputError
-from gaze_kedro.scanpaths.table import StudyInfo, take_trials, trial_means, trials_of
+from gaze_kedro.scanpaths.table import take_trials, trial_means, trials_of
 from tests.fakes import Copier
 
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -43,7 +43,7 @@ def test_a_planted_effect_is_found_repeatably_and_survives_saving(name, halves, 
     first_trial = take_trials(unlabelled, np.arange(24) == 0)
     np.testing.assert_allclose(decoder.predict_proba(first_trial)[0], probabilities[0], atol=1e-5)
 
-    SavedDecoder(name, decoder, StudyInfo()).save(tmp_path / "decoder.skops")
+    SavedDecoder.of(name, decoder, train).save(tmp_path / "decoder.skops")
     loaded = SavedDecoder.load(tmp_path / "decoder.skops").decoder
     np.testing.assert_allclose(loaded.predict_proba(unlabelled), probabilities)
 

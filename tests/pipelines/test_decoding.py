@@ -105,13 +105,14 @@ def test_a_second_run_fits_only_what_is_new(project, study_file, decoder_fits):
     study = {"path": str(study_file)}
     project.run(study=study)
     first, fits = project.table("scores.csv"), len(decoder_fits)
+    folds_times_amounts = 3 * 2
     project.run(study=study)
     assert len(decoder_fits) == fits
     assert project.table("scores.csv").equals(first)
     assert len(project.versions("scores.csv")) == 2
 
     project.run(study=study, decoding={"decoders": ["random_forest", "lightgbm"]})
-    assert len(decoder_fits) == fits + fits // first["decoder"].nunique()
+    assert len(decoder_fits) == fits + folds_times_amounts
     project.run(study=study, synthesis={"ratios": [3]})
     assert len(Copier.fitted_on) == 3
 

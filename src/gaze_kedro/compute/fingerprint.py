@@ -5,6 +5,7 @@ import hashlib
 import sys
 import sysconfig
 from collections.abc import Iterable, Iterator
+from dataclasses import is_dataclass
 from functools import cache
 from importlib import metadata
 from importlib.machinery import PathFinder
@@ -35,6 +36,8 @@ class DataHasher:
             return self._tables[id(value)][1]
         if isinstance(value, BaseModel):
             return self(dict(value))
+        if is_dataclass(value):
+            return self(vars(value))
         if isinstance(value, dict):
             return self(sorted(value.items()))
         if isinstance(value, list | tuple):
@@ -43,6 +46,10 @@ class DataHasher:
 
 
 def code_fingerprint(modules: Iterable[str]) -> str:
+    return DataHasher()(code_versions(modules))
+
+
+def code_versions(modules: Iterable[str]) -> dict[str, str]:
     """Hash these modules' source and all they import; installed libraries count by version."""
     pending = list(modules)
     own_packages = {name.partition(".")[0] for name in pending}
@@ -65,7 +72,7 @@ def code_fingerprint(modules: Iterable[str]) -> str:
         if path.suffix == ".py":
             parent = name if path.stem == "__init__" else name.rpartition(".")[0]
             pending.extend(_imports(source, parent))
-    return DataHasher()(parts)
+    return parts
 
 
 def source_of(module: str) -> Path | None:

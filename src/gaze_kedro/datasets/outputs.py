@@ -2,7 +2,9 @@
 
 import glob
 import os
+import re
 from abc import abstractmethod
+from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import Any, Generic, NewType, TypeVar
 
@@ -11,6 +13,7 @@ from kedro.io import AbstractVersionedDataset, Version
 
 from gaze_kedro.decoders.storage import SavedDecoder
 from gaze_kedro.errors import InputError
+from gaze_kedro.generators.export import SyntheticStudy
 from gaze_kedro.reports.page import Report
 
 Content = TypeVar("Content")
@@ -18,7 +21,7 @@ Content = TypeVar("Content")
 TablePreview = NewType("TablePreview", dict[str, Any])
 
 TABLE_FORMAT_VERSION = 1
-_FORMULA = r"^(?=[=+\-@\t\r])(?![+-]?\d*\.?\d+$)"
+_FORMULA = re.compile(r"(?![+-]?\d*\.?\d+$)[=+\-@\t\r]")
 
 
 class WholeFileDataset(AbstractVersionedDataset[Content, Content], Generic[Content]):
@@ -86,14 +89,7 @@ class CsvDataset(WholeFileDataset[pd.DataFrame]):
     """A table for people. Text that a spreadsheet would run gets a leading apostrophe."""
 
     def _write(self, data: pd.DataFrame, path: Path) -> None:
-        text = data.select_dtypes(object).columns
-        guarded = data.assign(
-            **{
-                name: data[name].astype("string").str.replace(_FORMULA, "'", regex=True)
-                for name in text
-            }
-        )
-        guarded.to_csv(path, index=False)
+        _defused(data).to_csv(path, index=False)
 
     def _read(self, path: Path) -> pd.DataFrame:
         text = dict.fromkeys(["participant", "trial", "task", "predicted", "study"], str)
@@ -104,6 +100,27 @@ class CsvDataset(WholeFileDataset[pd.DataFrame]):
     def preview(self, nrows: int = 40) -> TablePreview:
         rows = self.load().head(nrows).round(3)
         return TablePreview(rows.astype(object).where(rows.notna(), "").to_dict("split"))
+
+
+class SyntheticStudyDataset(WholeFileDataset[Any]):
+    """Saves a `SyntheticStudy` part by part, as CSV or Parquet, and loads it as one table."""
+
+    def _write(self, data: SyntheticStudy, path: Path) -> None:
+        from pyarrow import Table, parquet
+
+        parts = data.parts()
+        first = next(parts)
+        if self._filepath.suffix == ".csv":
+            for part in chain([first], parts):
+                _defused(part).to_csv(path, mode="a", header=part is first, index=False)
+            return
+        schema = Table.from_pandas(data.source.attach(first), preserve_index=False).schema
+        with parquet.ParquetWriter(path, schema) as writer:
+            for part in chain([first], parts):
+                writer.write_table(Table.from_pandas(part, schema, preserve_index=False))
+
+    def _read(self, path: Path) -> pd.DataFrame:
+        return pd.read_csv(path) if path.suffix == ".csv" else pd.read_parquet(path)
 
 
 class DecoderDataset(WholeFileDataset[SavedDecoder]):
@@ -124,3 +141,12 @@ class ReportDataset(WholeFileDataset[Report]):
 
     def _read(self, path: Path) -> Report:
         return Report(path.read_text(encoding="utf-8"))
+
+
+def _defused(table: pd.DataFrame) -> pd.DataFrame:
+    defused = table.copy(deep=False)
+    for name in table.select_dtypes(object):
+        texts = [value for value in table[name].unique() if isinstance(value, str)]
+        if formulas := {text: f"'{text}" for text in texts if _FORMULA.match(text)}:
+            defused[name] = table[name].replace(formulas)
+    return defused

@@ -1,4 +1,4 @@
-"""Catalog entries that are only read: the study and the generators."""
+"""Catalog entries that are only read: recordings, generators and a chosen decoder."""
 
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -6,7 +6,9 @@ from typing import Any, Generic, TypeVar
 import pandas as pd
 from kedro.io import AbstractDataset, DatasetError
 
+from gaze_kedro.decoders.storage import SavedDecoder
 from gaze_kedro.errors import InputError
+from gaze_kedro.fidelity.summary import HELD_OUT
 from gaze_kedro.generators.base import GeneratorSpec
 from gaze_kedro.parameters import validated
 from gaze_kedro.readers.options import StudyOptions
@@ -40,6 +42,41 @@ class StudyDataset(ReadOnlyDataset[pd.DataFrame]):
         return {"study": self._options.folder}
 
 
+class NewRecordingsDataset(ReadOnlyDataset[pd.DataFrame]):
+    """Unlabelled recordings at `path`, read as the `study` parameters say."""
+
+    def __init__(
+        self, study: dict[str, Any], path: str | None, metadata: dict[str, Any] | None = None
+    ) -> None:
+        self._study, self._path, self.metadata = study, path, metadata
+
+    def load(self) -> pd.DataFrame:
+        if not self._path:
+            raise InputError("Name the new recordings with predict.path=FILE_OR_FOLDER.")
+        return read_study(StudyOptions(**self._study).for_unlabelled(self._path))
+
+    def _describe(self) -> dict[str, Any]:
+        return {"path": self._path}
+
+
+class ChosenDecoderDataset(ReadOnlyDataset[SavedDecoder]):
+    """The saved decoder at `path`. There is no default: the latest may be another study's."""
+
+    def __init__(self, path: str | None, metadata: dict[str, Any] | None = None) -> None:
+        self._path, self.metadata = path, metadata
+
+    def load(self) -> SavedDecoder:
+        if not self._path:
+            raise InputError(
+                "Name the decoder with predict.model=FILE. A decoding run prints the path of the "
+                "decoder.skops that it saves under data/06_models."
+            )
+        return SavedDecoder.load(self._path)
+
+    def _describe(self) -> dict[str, Any]:
+        return {"path": self._path}
+
+
 class GeneratorDataset(ReadOnlyDataset[GeneratorSpec]):
     """A generator's description. See `GeneratorSpec` for the keys."""
 
@@ -49,12 +86,10 @@ class GeneratorDataset(ReadOnlyDataset[GeneratorSpec]):
         where = f"the catalog entry {spec.get('name')}.generator"
         self._spec = validated(GeneratorSpec, spec, "generator key", where)
         if (
-            self._spec.name in (REAL, "real")
+            self._spec.name in (REAL, "real", HELD_OUT)
             or not self._spec.name.replace("-", "_").isidentifier()
         ):
-            raise InputError(
-                f"Rename {where}: use letters, digits and _, and not 'none' or 'real'."
-            )
+            raise InputError(f"Rename {where}: use letters, digits and _, and a name of its own.")
         self.metadata = metadata
 
     def load(self) -> GeneratorSpec:

@@ -7,10 +7,11 @@ from pydantic import Field, NonNegativeInt, PositiveInt
 from gaze_kedro.options import Options
 
 DecoderName = Literal[
-    "random_forest", "lightgbm", "xgboost", "hist_gradient_boosting", "inception_time"
+    "ensemble", "random_forest", "lightgbm", "xgboost", "hist_gradient_boosting", "inception_time"
 ]
 
 _CLASSES = {
+    "ensemble": "ensemble.Ensemble",
     "random_forest": "trees.RandomForest",
     "lightgbm": "trees.LightGBM",
     "xgboost": "trees.XGBoost",
@@ -35,9 +36,14 @@ class InceptionOptions(Options):
     depth: PositiveInt = 3
 
 
+class PredictOptions(Options):
+    path: str | None = None
+    model: str | None = None
+
+
 class DecodingOptions(Options):
-    decoders: tuple[DecoderName, ...] = ("random_forest",)
-    headline: DecoderName = "random_forest"
+    decoders: tuple[DecoderName, ...] = ()
+    headline: DecoderName = "ensemble"
     features: Literal["scanpath", "means"] = "scanpath"
     forest_trees: PositiveInt = 300
     boosting_rounds: PositiveInt = 100

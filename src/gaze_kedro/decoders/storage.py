@@ -5,8 +5,12 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+import pandas as pd
+
+from gaze_kedro.decoders.ranges import Ranges, check_comparable, ranges_of
 from gaze_kedro.errors import InputError, listing
-from gaze_kedro.scanpaths.table import StudyInfo
+from gaze_kedro.scanpaths.table import TRIAL, StudyInfo, trial_lengths, trial_means, trials_of
 
 if TYPE_CHECKING:
     from gaze_kedro.decoders.base import Decoder
@@ -15,6 +19,12 @@ FORMAT_VERSION = 1
 _TRUSTED = [
     "collections.OrderedDict",
     "collections.defaultdict",
+    "gaze_kedro.decoders.ensemble.decoder.Ensemble",
+    "gaze_kedro.decoders.ensemble.experts.Forest",
+    "gaze_kedro.decoders.ensemble.experts.Movement",
+    "gaze_kedro.decoders.ensemble.experts.Places",
+    "gaze_kedro.decoders.ensemble.experts.Ridge",
+    "gaze_kedro.decoders.ensemble.maps.GazeMaps",
     "gaze_kedro.decoders.inception_time.InceptionTime",
     "gaze_kedro.decoders.trees.HistGradientBoosting",
     "gaze_kedro.decoders.trees.LightGBM",
@@ -38,6 +48,27 @@ class SavedDecoder:
     name: str
     decoder: "Decoder"
     study: StudyInfo
+    ranges: Ranges
+    reduces_trials: bool
+
+    @classmethod
+    def of(cls, name: str, decoder: "Decoder", fixations: pd.DataFrame) -> "SavedDecoder":
+        one_row_each = bool((trial_lengths(fixations) == 1).all())
+        return cls(name, decoder, StudyInfo.of(fixations), ranges_of(fixations), one_row_each)
+
+    def predict(self, fixations: pd.DataFrame) -> pd.DataFrame:
+        """A row per trial: `predicted`, and a probability `p_<task>` for each task."""
+        check_comparable(fixations, self.study, self.ranges)
+        trial = fixations.groupby(TRIAL, sort=False).ngroup().to_numpy()
+        fixations = fixations.iloc[np.argsort(trial, kind="stable")]
+        if self.reduces_trials:
+            fixations = trial_means(fixations)
+        probabilities, tasks = self.decoder.predict_proba(fixations), self.decoder.classes_
+        trials = trials_of(fixations).filter([*TRIAL, "stimulus"])
+        columns = {f"p_{task}": probabilities[:, index] for index, task in enumerate(tasks)}
+        return trials.assign(
+            predicted=tasks[probabilities.argmax(axis=1)].astype(object), **columns
+        )
 
     def save(self, path: Path) -> None:
         import skops.io
@@ -49,6 +80,11 @@ class SavedDecoder:
     def load(cls, path: str | Path) -> "SavedDecoder":
         import skops.io
 
+        if Path(path).is_dir():
+            versions = sorted(Path(path).rglob("decoder.skops"))
+            files = [version for version in versions if version.is_file()]
+            newest = f" The newest there is {files[-1]}" if files else ""
+            raise InputError(f"{path} is a folder. Name one decoder.skops file.{newest}")
         try:
             foreign = set(skops.io.get_untrusted_types(file=path)) - set(_TRUSTED)
             contents = None if foreign else skops.io.load(path, trusted=_TRUSTED)

@@ -46,14 +46,14 @@ def synthesise(
     seed: int,
     compute: ComputeOptions,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Every split's trials for its largest ratio, and a row about each fit."""
+    """Every split's trials for its largest ratio (at least 1), and a row about each fit."""
     fits = fit_each(spec, splits, seed, compute)
     jobs = [
         Job(
             sample_trials,
             {
                 "fitted": fitted,
-                "count": max(options.amounts(split).values(), default=1),
+                "count": max([len(trial_starts(split.train)), *options.amounts(split).values()]),
                 "seed": derive_seed(seed, "sample", *split.key.values()),
             },
             (spec.module,),

@@ -12,7 +12,7 @@ RUN = ["params:seed", "params:compute"]
 def step(
     function: Callable[..., Any],
     inputs: list[str],
-    outputs: str | list[str] | None,
+    outputs: str | list[str] | dict[str, str] | None,
     branch: str | None = None,
 ) -> Node:
     """A node named after its function. Nodes of one `branch` collapse together in kedro-viz."""

@@ -1,14 +1,11 @@
 """The `study` parameters."""
 
-import hashlib
 import math
-import re
-from pathlib import Path
 from typing import Literal
 
 from pydantic import PositiveFloat
 
-from gaze_kedro.options import Options
+from gaze_kedro.options import Options, folder_name
 
 
 class ColumnNames(Options):
@@ -56,12 +53,13 @@ class StudyOptions(Options):
     exclude: Exclusions = Exclusions()
     sample: Literal["scanpath", "trial_means"] = "scanpath"
 
+    def for_unlabelled(self, path: str) -> "StudyOptions":
+        """The same way of reading, for other files and without the study's labels or exclusions."""
+        columns = self.columns.model_copy(update={"task": None})
+        return self.model_copy(update={"path": path, "columns": columns, "exclude": Exclusions()})
+
     @property
     def folder(self) -> str:
         """The folder name that keeps this study's outputs apart from other studies'."""
-        name: str = self.name or "simulated"
-        if self.path and not self.name:
-            path = Path(self.path).expanduser().resolve()
-            words = re.sub(r"\W+", "-", f"{path.parent.name} {path.stem}").strip("-")
-            name = f"{words[-40:]}-{hashlib.sha256(bytes(path)).hexdigest()[:6]}"
+        name = self.name or (folder_name(self.path) if self.path else "simulated")
         return name + ("-trial-means" if self.sample == "trial_means" else "")

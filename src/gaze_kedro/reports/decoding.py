@@ -5,15 +5,15 @@ from functools import partial
 import pandas as pd
 
 from gaze_kedro.reports import decoding_figures as figures
-from gaze_kedro.reports.formats import BLANK, gain_interval, percent, percent_interval
+from gaze_kedro.reports import explanation_figures as explanations
+from gaze_kedro.reports.budgets import decoder_budgets, generator_budgets
+from gaze_kedro.reports.formats import gain_interval, percent, percent_interval, stamp_for
 from gaze_kedro.reports.page import Drawing, Report, render
 from gaze_kedro.reports.paper_grid import paper_grids, training_label
 from gaze_kedro.reports.scanpath_figures import example_scanpaths
 from gaze_kedro.reports.verdict import AUDIENCE, answer, cautions
 from gaze_kedro.scanpaths.design import assignment_of
 from gaze_kedro.scoring.results import DecodingResults
-
-SIMULATED = "SIMULATED DATA"
 
 
 def decoding_report(results: DecodingResults) -> Report:
@@ -23,6 +23,13 @@ def decoding_report(results: DecodingResults) -> Report:
         "confusion_matrix": partial(figures.confusion_matrix, predictions=predictions),
         "accuracy_by_participant": partial(
             figures.accuracy_by_participant, predictions=predictions
+        ),
+        "feature_importance": partial(
+            explanations.feature_importance, importance=results.importance
+        ),
+        "density_maps": partial(explanations.density_maps, fixations=results.fixations),
+        "accuracy_by_viewing": partial(
+            explanations.accuracy_by_viewing, curve=results.viewing, headline=results.headline
         ),
         "example_scanpaths": partial(example_scanpaths, fixations=results.fixations),
     }
@@ -45,13 +52,13 @@ def decoding_report(results: DecodingResults) -> Report:
         answer=answer(results),
         tables=tables,
         drawings=drawings,
-        stamp=SIMULATED if results.info.simulated else "",
+        stamp=stamp_for(results.info),
         caption=caption,
         grids=grids,
         results=results,
         cautions=cautions(results),
         assignment=assignment_of(results.trials),
-        budgets=_budget_table(results),
+        budgets=pd.concat([decoder_budgets(results.options), generator_budgets(results.fits)]),
     )
 
 
@@ -67,25 +74,3 @@ def _score_table(scores: pd.DataFrame) -> pd.DataFrame:
         for _, row in scores.iterrows()
     )
     return table.loc[:, (table != "").any()]
-
-
-def _budget_table(results: DecodingResults) -> pd.DataFrame:
-    rows = [
-        (spec.name, ", ".join(f"{key} = {value}" for key, value in spec.settings.items()) or BLANK)
-        for spec in results.options.specs()
-    ]
-    for name, fits in results.fits.groupby("generator") if results.fits is not None else ():
-        first = fits.iloc[0]
-        parts = [first["model"], f"{len(fits)} fit(s)"]
-        if first["per_task"]:
-            parts.append("one model per task")
-        if fits["steps"].notna().any():
-            parts.append(f"steps = {_span(fits['steps'], '.0f')}")
-        if fits["ks"].notna().any():
-            parts.append(f"KS {_span(fits['ks'], '.3f')} (target {first['target_ks']:.2f})")
-        rows.append((name, ", ".join(parts)))
-    return pd.DataFrame(rows, columns=["Model", "Training budget"])
-
-
-def _span(values: pd.Series, style: str) -> str:
-    return " to ".join(dict.fromkeys(format(v, style) for v in (values.min(), values.max())))

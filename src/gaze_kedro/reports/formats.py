@@ -1,8 +1,14 @@
-"""Numbers as the reports print them."""
+"""Numbers and marks as the reports print them."""
 
 import pandas as pd
 
+from gaze_kedro.scanpaths.table import StudyInfo
+
 BLANK = "–"
+
+
+def stamp_for(study: StudyInfo) -> str:
+    return "SIMULATED DATA" if study.simulated else ""
 
 
 def percent(rate: float) -> str:

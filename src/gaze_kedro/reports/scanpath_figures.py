@@ -59,9 +59,10 @@ def most_shared_stimulus(trials: pd.DataFrame) -> str | None:
 def example_scanpaths(figure: "Figure", fixations: pd.DataFrame) -> None:
     trials = trials_of(fixations)
     tasks, stimulus = sorted(set(trials["task"]))[:MOST_TASKS], most_shared_stimulus(trials)
-    for index, (axes, task) in enumerate(zip(panels(figure, len(tasks), 2.2), tasks, strict=True)):
-        trial = typical_trial(fixations, task, stimulus)
+    examples = [typical_trial(fixations, task, stimulus) for task in tasks]
+    for index, axes in enumerate(panels(figure, len(tasks), 2.2)):
+        task, trial = tasks[index], examples[index]
         draw_scanpath(axes, trial, colour(index))
-        frame_screen(axes, fixations)
+        frame_screen(axes, pd.concat(examples))
         shown = f"\nstimulus {trial['stimulus'].iloc[0]}" if stimulus else ""
         axes.set_title(f"{task}{shown}")

@@ -1,7 +1,5 @@
 """What a finished run prints."""
 
-from pathlib import Path
-
 from rich import box
 from rich.console import Console
 from rich.table import Table
@@ -11,7 +9,7 @@ from gaze_kedro.reports.page import Report
 _WIDTH_IN_LOGS = 120
 
 
-def print_summary(report: Report, path: Path | None) -> None:
+def print_summary(report: Report) -> None:
     console = Console(markup=False, highlight=False, emoji=False)
     if not console.is_terminal:
         console.width = _WIDTH_IN_LOGS
@@ -21,6 +19,4 @@ def print_summary(report: Report, path: Path | None) -> None:
         for row in rows.itertuples(index=False):
             table.add_row(*map(str, row))
         console.print(caption, table)
-    console.print(report.answer)
-    if path:
-        console.print(f"\nReport: {path}", soft_wrap=True)
+    console.print(report.answer, end="\n\n")

@@ -54,7 +54,7 @@ def make_folds(
 ) -> pd.DataFrame:
     """A row per trial and fold that uses it, with its `role`: train or test."""
     trials, info = trials_of(fixations), StudyInfo.of(fixations)
-    _check_labels(trials, info)
+    check_labels(trials, info)
     held_out: str = protocol
     if protocol == POOLED:
         # The headline never comes from `pooled`, so a held-out protocol always runs beside it.
@@ -169,7 +169,7 @@ _PROTOCOLS: dict[str, Callable[[pd.DataFrame, int, np.random.Generator], Masks]]
 }
 
 
-def _check_labels(trials: pd.DataFrame, info: StudyInfo) -> None:
+def check_labels(trials: pd.DataFrame, info: StudyInfo) -> None:
     if "task" not in trials:
         candidates = f" Candidates: {listing(info.label_candidates)}." * bool(info.label_candidates)
         raise InputError(

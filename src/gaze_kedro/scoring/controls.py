@@ -9,7 +9,7 @@ from gaze_kedro.compute.seeds import rng_for
 from gaze_kedro.scanpaths.design import shuffled_tasks
 from gaze_kedro.scanpaths.splits import Split
 from gaze_kedro.scanpaths.table import TRIAL, trials_of
-from gaze_kedro.scoring.intervals import balanced_accuracy, interval, resampled_accuracy
+from gaze_kedro.scoring.intervals import scored
 
 _RIDGE_PENALTY_PER_FEATURE = 1.0
 _SHUFFLES_AT_ONCE = 100
@@ -22,14 +22,12 @@ def run_controls(
     controls = {"trial_length": _from_length}
     if "stimulus" in trials:
         controls["stimulus"] = _from_stimulus
-    rows = []
+    rows: list[dict[str, object]] = []
     for name, guess in controls.items():
         predictions = pd.concat(
             trials_of(split.test).assign(predicted=guess(split, seed)) for split in splits
         )
-        low, high = interval(*resampled_accuracy(predictions, resamples, seed))
-        score = balanced_accuracy(predictions)
-        rows.append({"control": name, "balanced_accuracy": score, "ci_low": low, "ci_high": high})
+        rows.append({"control": name, **scored(predictions, resamples, seed)})
     if permutations:
         rows.append(permutation_test(trials, splits, permutations, seed))
     return pd.DataFrame(rows)

@@ -15,6 +15,11 @@ def balanced_accuracy(predictions: pd.DataFrame) -> float:
     return float(correct.groupby(predictions["task"]).mean().mean())
 
 
+def scored(predictions: pd.DataFrame, resamples: int, seed: int) -> dict[str, float]:
+    low, high = interval(*resampled_accuracy(predictions, resamples, seed))
+    return {"balanced_accuracy": balanced_accuracy(predictions), "ci_low": low, "ci_high": high}
+
+
 def resampled_accuracy(
     predictions: pd.DataFrame, resamples: int, seed: int
 ) -> tuple[np.ndarray, int]:

@@ -16,6 +16,8 @@ class DecodingResults:
     scores: pd.DataFrame
     controls: pd.DataFrame
     real_predictions: pd.DataFrame
+    importance: pd.DataFrame
+    viewing: pd.DataFrame
     fits: pd.DataFrame | None
     options: DecodingOptions
     seed: int

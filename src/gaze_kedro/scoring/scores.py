@@ -6,7 +6,7 @@ import pandas as pd
 
 from gaze_kedro.scanpaths.splits import POOLED
 from gaze_kedro.scanpaths.table import REAL
-from gaze_kedro.scoring.intervals import balanced_accuracy, interval, resampled_accuracy
+from gaze_kedro.scoring.intervals import balanced_accuracy, interval, resampled_accuracy, scored
 
 KEY = ["protocol", "labels", "generator", "synthetic_ratio", "decoder"]
 _COLUMNS = [
@@ -61,12 +61,9 @@ def paired_gain(
 
 
 def _held_out(predictions: pd.DataFrame, resamples: int, seed: int) -> dict[str, Any]:
-    low, high = interval(*resampled_accuracy(predictions, resamples, seed))
     return {
         "accuracy": (predictions["task"] == predictions["predicted"]).mean(),
-        "balanced_accuracy": balanced_accuracy(predictions),
-        "ci_low": low,
-        "ci_high": high,
+        **scored(predictions, resamples, seed),
         "n_test_real": int((~predictions["synthetic"]).sum()),
         "n_test_synthetic": int(predictions["synthetic"].sum()),
     }

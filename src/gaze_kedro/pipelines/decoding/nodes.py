@@ -10,6 +10,7 @@ from gaze_kedro.reports.page import Report
 from gaze_kedro.scanpaths.splits import SplitOptions, held_out_splits, iter_splits
 from gaze_kedro.scanpaths.table import StudyInfo, trials_of
 from gaze_kedro.scoring.controls import run_controls
+from gaze_kedro.scoring.explanations import accuracy_by_viewing, feature_importance
 from gaze_kedro.scoring.results import DecodingResults
 from gaze_kedro.scoring.scores import score_predictions
 
@@ -59,6 +60,19 @@ def score_controls(
     return StudyInfo.of(fixations).mark(controls)
 
 
+def explain_decoding(
+    fixations: pd.DataFrame,
+    folds: pd.DataFrame,
+    options: DecodingOptions,
+    seed: int,
+    compute: ComputeOptions,
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    splits, info = list(held_out_splits(fixations, folds)), StudyInfo.of(fixations)
+    headline = options.spec(options.headline)
+    curve = accuracy_by_viewing(fixations, splits, headline, options.resamples, seed, compute)
+    return info.mark(feature_importance(splits, seed, compute)), info.mark(curve)
+
+
 def fit_final_decoder(
     fixations: pd.DataFrame,
     folds: pd.DataFrame,
@@ -69,7 +83,7 @@ def fit_final_decoder(
     """Takes `folds` only to wait for the checks that making them runs."""
     job = decoder_job(options.spec(options.headline), [fixations], seed)
     [decoder] = run_jobs([job], compute, f"Fitting {options.headline} on all trials")
-    return SavedDecoder(options.headline, decoder, StudyInfo.of(fixations))
+    return SavedDecoder.of(options.headline, decoder, fixations)
 
 
 def write_decoding_report(
@@ -77,11 +91,15 @@ def write_decoding_report(
     scores: pd.DataFrame,
     controls: pd.DataFrame,
     real_predictions: pd.DataFrame,
+    importance: pd.DataFrame,
+    viewing: pd.DataFrame,
     options: DecodingOptions,
     seed: int,
     *training_summaries: pd.DataFrame,
 ) -> Report:
     fits = pd.concat(training_summaries) if training_summaries else None
     return decoding_report(
-        DecodingResults(fixations, scores, controls, real_predictions, fits, options, seed)
+        DecodingResults(
+            fixations, scores, controls, real_predictions, importance, viewing, fits, options, seed
+        )
     )

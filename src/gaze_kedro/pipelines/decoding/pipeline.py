@@ -18,6 +18,7 @@ def create_pipeline(generators: list[str]) -> Pipeline:
     ]
     augmented = [f"{name}.augmented_predictions" for name in generators]
     summaries = [f"{name}.training_summary" for name in generators]
+    explanations = ["feature_importance", "accuracy_by_viewing"]
     return Pipeline(
         [
             step(nodes.decode_real_trials, grid, "real_only_predictions"),
@@ -28,10 +29,19 @@ def create_pipeline(generators: list[str]) -> Pipeline:
                 ["out_of_fold_predictions", "scores"],
             ),
             step(nodes.score_controls, [*study, *options], "controls"),
+            step(nodes.explain_decoding, [*study, "params:decoding", *RUN], explanations),
             step(nodes.fit_final_decoder, [*study, "params:decoding", *RUN], "decoder"),
             step(
                 nodes.write_decoding_report,
-                ["fixations", "scores", "controls", "real_only_predictions", *options, *summaries],
+                [
+                    "fixations",
+                    "scores",
+                    "controls",
+                    "real_only_predictions",
+                    *explanations,
+                    *options,
+                    *summaries,
+                ],
                 "decoding_report",
             ),
         ]

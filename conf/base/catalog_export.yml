@@ -1,0 +1,5 @@
+synthetic_study:
+  type: gaze_kedro.datasets.SyntheticStudyDataset
+  filepath: data/07_model_output/${runtime_params:study_folder}/synthetic_study.${runtime_params:export.format}
+  versioned: true
+  metadata: {kedro-viz: {layer: model_output}}

@@ -1,0 +1,4 @@
+export:
+  generator: scanpath
+  trials: 1000
+  format: csv  # or parquet

@@ -1,0 +1,3 @@
+predict:
+  path: null   # new recordings: a file or a folder
+  model: null  # a decoder.skops saved by the decoding pipeline

@@ -1,0 +1,78 @@
+"""Where simulators, demonstrations and policies enter and leave."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from kedro.io import AbstractDataset
+
+from gaze_kedro.datasets.outputs import WholeFileDataset
+from gaze_kedro.datasets.sources import ReadOnlyDataset
+from gaze_kedro.flight.demonstrations.recordings import read_recordings
+from gaze_kedro.flight.demonstrations.scripted import ScriptedFlights
+from gaze_kedro.flight.learning.frames import Frames, TrainingSet, pack_frames
+from gaze_kedro.flight.learning.policy import Policy, load_policies, save_policies
+from gaze_kedro.flight.options import SimulatorSpec
+from gaze_kedro.parameters import validated
+
+
+class SimulatorDataset(ReadOnlyDataset[SimulatorSpec]):
+    def __init__(self, metadata: dict[str, Any] | None = None, **spec: Any) -> None:
+        self._spec = validated(SimulatorSpec, spec, "simulator key", "the catalog entry simulator")
+        self.metadata = metadata
+
+    def load(self) -> SimulatorSpec:
+        return self._spec
+
+    def _describe(self) -> dict[str, Any]:
+        return self._spec.model_dump()
+
+
+class DemonstrationsDataset(AbstractDataset[ScriptedFlights, pd.DataFrame]):
+    """The user's `recordings`, or else scripted flights, which are written under `path`."""
+
+    def __init__(
+        self, path: str, recordings: str | None = None, metadata: dict[str, Any] | None = None
+    ) -> None:
+        self._root = Path(path)
+        self._folder = Path(recordings).expanduser() if recordings else None
+        self.metadata = metadata
+
+    def save(self, data: ScriptedFlights) -> None:
+        self._folder = data.write(self._root)
+
+    def load(self) -> pd.DataFrame:
+        latest = max(
+            self._root.glob("*"), key=lambda path: path.stat().st_mtime, default=self._root
+        )
+        return read_recordings(self._folder or latest)
+
+    def _describe(self) -> dict[str, Any]:
+        return {"path": str(self._folder or self._root)}
+
+
+class TrainingSetDataset(AbstractDataset[Frames, TrainingSet]):
+    """Decoded frames, kept under `path` for any later run on the same recordings."""
+
+    def __init__(self, path: str, metadata: dict[str, Any] | None = None) -> None:
+        self._folder = Path(path)
+        self.metadata = metadata
+
+    def save(self, data: Frames) -> None:
+        self._packed = pack_frames(data, self._folder)
+
+    def load(self) -> TrainingSet:
+        return self._packed
+
+    def _describe(self) -> dict[str, Any]:
+        return {"path": str(self._folder)}
+
+
+class PoliciesDataset(WholeFileDataset[list[Policy]]):
+    """One method's policies, one per seed."""
+
+    def _write(self, data: list[Policy], path: Path) -> None:
+        save_policies(data, path)
+
+    def _read(self, path: Path) -> list[Policy]:
+        return load_policies(path)

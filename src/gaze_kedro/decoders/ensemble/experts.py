@@ -1,0 +1,196 @@
+"""The ensemble's members. Each gives every trial a score per task."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol, Self
+
+import numpy as np
+import pandas as pd
+from scipy.linalg import solve
+from sklearn.ensemble import ExtraTreesClassifier
+
+from gaze_kedro.decoders.ensemble.maps import VIEWS, GazeMaps
+from gaze_kedro.scanpaths.table import trial_lengths
+
+SYNTHETIC = -1
+_MAP_PENALTY, _FEATURE_PENALTY = 2.0, 1.5
+_HABITS_REMOVED = 0.75
+_CLIP_SD = 3
+_TREES, _VALIDATION_TREES = 120, 40
+
+# Takes masks of the trials to learn from and to score, and returns the scores.
+Validator = Callable[[np.ndarray, np.ndarray], np.ndarray]
+
+
+@dataclass(frozen=True)
+class Trials:
+    """`groups` holds each trial's stimulus, or NaN where training did not share it."""
+
+    fixations: pd.DataFrame
+    features: np.ndarray
+    groups: np.ndarray
+
+    @cached_property
+    def _lengths(self) -> np.ndarray:
+        return trial_lengths(self.fixations)
+
+    def by_group(self) -> Iterator[tuple[str, np.ndarray, pd.DataFrame]]:
+        starts = np.cumsum(self._lengths) - self._lengths
+        for name, members in pd.Series(self.groups).groupby(self.groups).indices.items():
+            rows = np.concatenate([np.arange(self._lengths[i]) + starts[i] for i in members])
+            yield name, members, self.fixations.iloc[rows]
+
+
+@dataclass(frozen=True)
+class Labels:
+    """`folds` holds each real trial's inner fold, and `SYNTHETIC` for the others."""
+
+    codes: np.ndarray
+    observers: np.ndarray
+    folds: np.ndarray
+    task_count: int
+
+    def subset(self, members: np.ndarray) -> "Labels":
+        return Labels(
+            self.codes[members], self.observers[members], self.folds[members], self.task_count
+        )
+
+    def validate(self, score: Validator) -> np.ndarray:
+        """Out-of-fold scores. Synthetic trials take no part: their generator saw every fold."""
+        scores, real = np.zeros((len(self.codes), self.task_count)), self.folds != SYNTHETIC
+        for fold in np.unique(self.folds[real]):
+            if (train := real & (self.folds != fold)).any():
+                scores[self.folds == fold] = score(train, self.folds == fold)
+        return scores
+
+
+class Ridge:
+    """Least squares onto task indicators, built so that how often a task occurs says nothing.
+
+    In a counterbalanced design those counts would give away a held-out participant's tasks.
+    """
+
+    def fit(self, rows: np.ndarray, codes: np.ndarray, task_count: int, penalty: float) -> Self:
+        targets = np.eye(task_count, dtype=rows.dtype)[codes]
+        shares = np.maximum(targets.mean(axis=0), 1 / len(codes))
+        targets = (targets - targets.mean(axis=0)) / np.sqrt(shares)
+        self.centre = rows.mean(axis=0)
+        rows = rows - self.centre
+        wide = rows.shape[1] > len(rows)
+        gram = rows @ rows.T if wide else rows.T @ rows
+        gram[np.diag_indices(len(gram))] += penalty * np.trace(gram) / len(gram) + 1e-6
+        solution = solve(gram, targets if wide else rows.T @ targets, assume_a="pos")
+        self.coefficients = rows.T @ solution if wide else solution
+        return self
+
+    def scores(self, rows: np.ndarray) -> np.ndarray:
+        return (rows - self.centre) @ self.coefficients
+
+
+def _fit_ridge(
+    rows: np.ndarray, labels: Labels, penalty: float, training_rows: np.ndarray | None = None
+) -> tuple[Ridge, np.ndarray]:
+    learned = rows if training_rows is None else training_rows
+
+    def fitted(train: np.ndarray | slice) -> Ridge:
+        return Ridge().fit(learned[train], labels.codes[train], labels.task_count, penalty)
+
+    return fitted(slice(None)), labels.validate(
+        lambda train, test: fitted(train).scores(rows[test])
+    )
+
+
+class Expert(Protocol):
+    """Scores come as (members, trials, tasks). `fit` returns them out of fold."""
+
+    def fit(self, trials: Trials, labels: Labels, seed: int) -> np.ndarray: ...
+
+    def scores(self, trials: Trials) -> np.ndarray: ...
+
+
+class Places:
+    """Per group, a ridge model on each view of where the eyes went."""
+
+    def fit(self, trials: Trials, labels: Labels, seed: int) -> np.ndarray:
+        self.task_count, self.timed = labels.task_count, "duration" in trials.fixations
+        self.models: dict[str, tuple[GazeMaps, list[Ridge]]] = {}
+        validated = np.zeros((len(VIEWS), len(trials.groups), self.task_count))
+        for name, members, fixations in trials.by_group():
+            maps, ridges = GazeMaps().fit(fixations, seed), []
+            for view, rows in enumerate(maps.transform(fixations, self.timed).values()):
+                ridge, validated[view, members] = _fit_ridge(
+                    rows, labels.subset(members), _MAP_PENALTY
+                )
+                ridges.append(ridge)
+            self.models[name] = maps, ridges
+        return validated
+
+    def scores(self, trials: Trials) -> np.ndarray:
+        scores = np.zeros((len(VIEWS), len(trials.groups), self.task_count))
+        for name, members, fixations in trials.by_group():
+            maps, ridges = self.models[name]
+            for view, rows in enumerate(maps.transform(fixations, self.timed).values()):
+                scores[view, members] = ridges[view].scores(rows)
+        return scores
+
+
+class Movement:
+    """One ridge model on trial features, each taken relative to its group's mean."""
+
+    def fit(self, trials: Trials, labels: Labels, seed: int) -> np.ndarray:
+        features = pd.DataFrame(trials.features)
+        means = features.groupby(trials.groups).mean()
+        self.means = dict(zip(means.index, means.to_numpy(), strict=True))
+        members, deviations = self._deviations(trials)
+        self.scale = pd.DataFrame(deviations).std().replace(0, np.nan).to_numpy()
+        validated = np.zeros((1, len(features), labels.task_count))
+        rows, labels = self._scaled(deviations), labels.subset(members)
+        # Learning mostly within observers keeps their habits from passing as tasks.
+        habits = pd.DataFrame(rows).groupby(labels.observers).transform("mean").to_numpy()
+        self.ridge, validated[0, members] = _fit_ridge(
+            rows, labels, _FEATURE_PENALTY, rows - _HABITS_REMOVED * habits
+        )
+        return validated
+
+    def scores(self, trials: Trials) -> np.ndarray:
+        scores = np.zeros((1, len(trials.groups), self.ridge.coefficients.shape[1]))
+        members, deviations = self._deviations(trials)
+        scores[0, members] = self.ridge.scores(self._scaled(deviations))
+        return scores
+
+    def _deviations(self, trials: Trials) -> tuple[np.ndarray, np.ndarray]:
+        members = np.flatnonzero(pd.notna(trials.groups))
+        means = np.reshape(
+            [self.means[name] for name in trials.groups[members]], (-1, trials.features.shape[1])
+        )
+        return members, trials.features[members] - means
+
+    def _scaled(self, deviations: np.ndarray) -> np.ndarray:
+        return np.nan_to_num(deviations / self.scale).clip(-_CLIP_SD, _CLIP_SD)
+
+
+class Forest:
+    """Extremely randomised trees on trial features, for what is not linear."""
+
+    def fit(self, trials: Trials, labels: Labels, seed: int) -> np.ndarray:
+        self.task_count, features = labels.task_count, np.nan_to_num(trials.features)
+
+        def fitted(train: np.ndarray | slice, trees: int) -> ExtraTreesClassifier:
+            forest = ExtraTreesClassifier(
+                trees, min_samples_leaf=3, class_weight="balanced", random_state=seed
+            )
+            return forest.fit(features[train], labels.codes[train])
+
+        self.forest = fitted(slice(None), _TREES)
+        return labels.validate(
+            lambda train, test: self._votes(fitted(train, _VALIDATION_TREES), features[test])
+        )[None]
+
+    def scores(self, trials: Trials) -> np.ndarray:
+        return self._votes(self.forest, np.nan_to_num(trials.features))[None]
+
+    def _votes(self, forest: ExtraTreesClassifier, features: np.ndarray) -> np.ndarray:
+        votes = np.zeros((len(features), self.task_count))
+        votes[:, forest.classes_] = forest.predict_proba(features)
+        return votes - 1 / self.task_count

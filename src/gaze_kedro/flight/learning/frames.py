@@ -1,0 +1,82 @@
+"""Training frames, decoded once into one file and read from it a batch at a time."""
+
+import hashlib
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from PIL import Image
+
+from gaze_kedro.compute.progress import track
+from gaze_kedro.errors import InputError
+from gaze_kedro.flight.demonstrations.recordings import GAZE
+from gaze_kedro.flight.task import CONTROLS
+
+
+@dataclass(frozen=True)
+class Frames:
+    """Demonstrations whose frames are yet to be decoded, at `size` pixels a side."""
+
+    demonstrations: pd.DataFrame
+    size: int
+
+
+@dataclass(frozen=True)
+class TrainingSet:
+    """`path` is named for the frames' content, so it stands for them in a job's key."""
+
+    path: str
+    size: int
+    labels: pd.DataFrame
+    gaze_source: str
+
+    def frames(self, indices: np.ndarray) -> np.ndarray:
+        """Plain reads, not a memory map, so memory does not grow with the number of flights."""
+        batch = np.empty((len(indices), self.size, self.size, 3), np.uint8)
+        with Path(self.path).open("rb", buffering=0) as file:
+            for frame, index in zip(batch, indices, strict=True):
+                file.seek(int(index) * frame.nbytes)
+                file.readinto(frame.data)
+        return batch
+
+
+def shrink(frame: np.ndarray, size: int) -> np.ndarray:
+    """The one way that a frame is scaled, in training and in flight."""
+    picture = Image.fromarray(frame)
+    if picture.width == picture.height and picture.width % size == 0:
+        return np.asarray(picture.reduce(picture.width // size))
+    return np.asarray(picture.resize((size, size), Image.Resampling.BOX))
+
+
+def pack_frames(frames: Frames, folder: Path) -> TrainingSet:
+    demonstrations, size = frames.demonstrations, frames.size
+    digest = hashlib.sha256()
+    for frame in demonstrations["frame"]:
+        digest.update(Path(frame).read_bytes())
+    path = folder / f"{digest.hexdigest()[:16]}-{size}px.rgb"
+    if not path.exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        partial = folder / f".{os.getpid()}.partial"
+        try:
+            with partial.open("wb") as file:
+                rows = demonstrations[["frame", "log", "row"]].itertuples(index=False)
+                for frame, log, row in track(rows, "Decoding frames", len(demonstrations)):
+                    file.write(_decode(frame, log, row, size))
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+    sources = sorted(set(demonstrations.dropna(subset=GAZE)["gaze_source"])) or ["none"]
+    labels = demonstrations[[*CONTROLS, *GAZE]].astype(np.float32)
+    return TrainingSet(str(path), size, labels, " and ".join(sources))
+
+
+def _decode(frame: str, log: str, row: int, size: int) -> bytes:
+    try:
+        with Image.open(frame) as image:
+            return shrink(np.asarray(image.convert("RGB")), size).tobytes()
+    except (OSError, SyntaxError, Image.DecompressionBombError) as error:
+        raise InputError(
+            f"{log}, row {row}: the frame {frame} is damaged ({error}). Delete the row."
+        ) from error

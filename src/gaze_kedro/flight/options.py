@@ -1,0 +1,60 @@
+"""The `gril` parameters."""
+
+from typing import Any, Literal
+
+from pydantic import Field, PositiveFloat, PositiveInt
+
+from gaze_kedro.options import Options, folder_name
+
+Method = Literal["gril", "bc", "bc_cgl", "agil", "gril_shuffled_gaze"]
+BASELINE = "bc"
+METHODS_WITHOUT_GAZE = ("bc",)
+
+
+class DemonstrationOptions(Options):
+    path: str | None = None
+    flights: PositiveInt = 90
+
+    @property
+    def folder(self) -> str:
+        return f"flight-{folder_name(self.path) if self.path else 'scripted'}"
+
+
+class TrainingOptions(Options):
+    """Shared by every method, so that they differ only in how they use gaze."""
+
+    encoder: str = "mobilenetv3_small_100.lamb_in1k"
+    input_size: Literal[56, 112, 224] = 112
+    steps: int = Field(default=1500, ge=4)
+    batch_size: int = Field(default=32, ge=2)
+    learning_rate: PositiveFloat = 0.002
+
+
+class FlightOptions(Options):
+    scenes: tuple[Literal["seen", "unseen"], ...] = Field(default=("seen", "unseen"), min_length=1)
+    tasks: tuple[Literal["stationary", "moving"], ...] = Field(
+        default=("stationary", "moving"), min_length=1
+    )
+    starts: Literal["test", "validation"] = "test"
+    start_count: int = Field(default=10, ge=2, le=10)
+    rollouts: PositiveInt = 5
+
+
+class GrilOptions(Options):
+    methods: tuple[Method, ...] = Field(default=("gril", "bc", "bc_cgl", "agil"), min_length=1)
+    seeds: PositiveInt = 1
+    encoder_weights: str | None = None
+    demonstrations: DemonstrationOptions = DemonstrationOptions()
+    training: TrainingOptions = TrainingOptions()
+    flights: FlightOptions = FlightOptions()
+
+
+class SimulatorSpec(Options):
+    """`model` is the import path of a Gymnasium environment that behaves as `ForestSimulator`."""
+
+    model: str = Field(pattern=r"^\w+(\.\w+)+$")
+    settings: dict[str, Any] = Field(default_factory=dict)
+
+    @property
+    def module(self) -> str:
+        return self.model.rpartition(".")[0]

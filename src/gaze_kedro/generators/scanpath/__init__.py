@@ -1,0 +1,5 @@
+"""The `scanpath` generator: a sequence model of fixations."""
+
+from gaze_kedro.generators.scanpath.generator import ScanpathGenerator
+
+__all__ = ["ScanpathGenerator"]

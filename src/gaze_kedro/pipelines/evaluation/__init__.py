@@ -1,0 +1,1 @@
+"""How well each generator's trials stand in for real ones."""

@@ -1,0 +1,46 @@
+import pandas as pd
+
+from gaze_kedro.compute.jobs import ComputeOptions
+from gaze_kedro.errors import InputError
+from gaze_kedro.fidelity.summary import comparable_trials, fidelity_row
+from gaze_kedro.reports.fidelity import fidelity_report
+from gaze_kedro.reports.page import Report
+from gaze_kedro.scanpaths.splits import POOLED, held_out_splits
+from gaze_kedro.scanpaths.table import StudyInfo
+
+
+def require_held_out_trials(protocol: str) -> None:
+    if protocol == POOLED:
+        raise InputError(
+            "Generators are judged against held-out trials, and protocol=pooled holds none out. "
+            "Choose another protocol, or run --pipelines=decoding alone."
+        )
+
+
+def judge_held_out_trials(
+    fixations: pd.DataFrame, folds: pd.DataFrame, seed: int, compute: ComputeOptions
+) -> pd.DataFrame:
+    return fidelity_row(list(held_out_splits(fixations, folds)), None, seed, compute)
+
+
+def judge_synthetic_trials(
+    synthetic: pd.DataFrame,
+    fixations: pd.DataFrame,
+    folds: pd.DataFrame,
+    seed: int,
+    compute: ComputeOptions,
+) -> pd.DataFrame:
+    return fidelity_row(list(held_out_splits(fixations, folds)), synthetic, seed, compute)
+
+
+def collect_fidelity(fixations: pd.DataFrame, *rows: pd.DataFrame) -> pd.DataFrame:
+    return StudyInfo.of(fixations).mark(pd.concat(rows, ignore_index=True))
+
+
+def write_fidelity_report(
+    fidelity: pd.DataFrame, fixations: pd.DataFrame, folds: pd.DataFrame, *branches: pd.DataFrame
+) -> Report:
+    """`branches` holds each generator's synthetic scanpaths, then its training summary."""
+    split = next(held_out_splits(fixations, folds))
+    samples = {rows["generator"].iloc[0]: comparable_trials(split, rows) for rows in branches[::2]}
+    return fidelity_report(fidelity, StudyInfo.of(fixations), split, samples, list(branches[1::2]))

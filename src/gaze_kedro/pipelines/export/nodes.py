@@ -1,0 +1,27 @@
+import pandas as pd
+
+from gaze_kedro.compute.jobs import ComputeOptions, Job, run_jobs
+from gaze_kedro.generators.base import GeneratorSpec
+from gaze_kedro.generators.export import ExportOptions, SyntheticStudy
+from gaze_kedro.generators.fitting import fit_generator
+from gaze_kedro.scanpaths.splits import check_labels
+from gaze_kedro.scanpaths.table import StudyInfo, trials_of
+
+
+def synthesise_study(
+    generator: GeneratorSpec,
+    fixations: pd.DataFrame,
+    options: ExportOptions,
+    seed: int,
+    compute: ComputeOptions,
+) -> SyntheticStudy:
+    """Fitted on every real trial, so the result must never train a decoder tested on them."""
+    info = StudyInfo.of(fixations)
+    check_labels(trials_of(fixations), info)
+    job = Job(
+        fit_generator,
+        {"spec": generator, "fixations": fixations, "seed": seed},
+        (generator.module,),
+    )
+    [fitted] = run_jobs([job], compute, f"Fitting {generator.name} on all trials")
+    return SyntheticStudy(fitted, options.trials, info, seed)

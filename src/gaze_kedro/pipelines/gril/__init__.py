@@ -1,0 +1,1 @@
+"""Demonstrations to policies to flights."""

@@ -1,0 +1,83 @@
+from itertools import product
+
+import pandas as pd
+
+from gaze_kedro.compute.jobs import ComputeOptions, Job, call_by_name, run_jobs
+from gaze_kedro.errors import InputError, listing
+from gaze_kedro.flight.demonstrations.scripted import ScriptedFlights
+from gaze_kedro.flight.learning.frames import Frames, TrainingSet
+from gaze_kedro.flight.learning.policy import Policy
+from gaze_kedro.flight.options import METHODS_WITHOUT_GAZE, GrilOptions, SimulatorSpec
+from gaze_kedro.flight.results import summarise_flights
+from gaze_kedro.flight.rollouts import Flights, fly
+from gaze_kedro.reports.flight import flight_report
+from gaze_kedro.reports.page import Report
+
+_LEARNING = "gaze_kedro.flight.learning"
+
+
+def fetch_pretrained_encoder(options: GrilOptions, compute: ComputeOptions) -> bytes:
+    source = {"name": options.training.encoder, "file": options.encoder_weights}
+    job = call_by_name(f"{_LEARNING}.encoder.fetch_encoder", source)
+    # A local file may have changed under the same name, and is quick to read.
+    where = compute.model_copy(update={"cache": None}) if options.encoder_weights else compute
+    return run_jobs([job], where, "Fetching the pretrained encoder")[0]
+
+
+def fly_scripted_pilot(options: GrilOptions, seed: int, compute: ComputeOptions) -> ScriptedFlights:
+    return ScriptedFlights(options.demonstrations.flights, seed, compute)
+
+
+def prepare_frames(demonstrations: pd.DataFrame, options: GrilOptions) -> Frames:
+    need_gaze = [method for method in options.methods if method not in METHODS_WITHOUT_GAZE]
+    if need_gaze and demonstrations["gaze_x"].isna().all():
+        raise InputError(
+            f"{demonstrations['log'].iloc[0]} and the other logs hold no gaze, which "
+            f"{listing(need_gaze)} learn from. Set gril.methods=[bc], or record gaze."
+        )
+    return Frames(demonstrations, options.training.input_size)
+
+
+def train_policies(
+    data: TrainingSet, encoder: bytes, options: GrilOptions, seed: int, compute: ComputeOptions
+) -> dict[str, list[Policy]]:
+    """One node for all methods, so that they share the workers. agil is slowest and goes first."""
+    shared = {"data": data, "encoder": encoder, "options": options.training}
+    methods = sorted(set(options.methods), key=lambda method: (method != "agil", method))
+    jobs = [
+        call_by_name(f"{_LEARNING}.training.train_policy", shared | {"method": m, "seed": seed + i})
+        for m, i in product(methods, range(options.seeds))
+    ]
+    policies = run_jobs(jobs, compute, "Training policies")
+    return {method: [p for p in policies if p.method == method] for method in methods}
+
+
+def fly_policies(
+    policies: list[Policy], simulator: SimulatorSpec, options: GrilOptions, compute: ComputeOptions
+) -> list[Flights]:
+    plan = options.flights
+    shared = plan.model_dump(exclude={"scenes", "tasks"}) | {"simulator": simulator}
+    jobs = [
+        Job(fly, shared | {"policy": policy, "scene": scene, "task": task}, (simulator.module,))
+        for policy, scene, task in product(policies, plan.scenes, plan.tasks)
+    ]
+    return run_jobs(jobs, compute, f"Flying {policies[0].method}")
+
+
+def score_flights(data: TrainingSet, *branches: list[Flights]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    flights = pd.concat([batch.rows for branch in branches for batch in branch], ignore_index=True)
+    origin = {"simulated": True, "gaze": data.gaze_source}
+    return flights.assign(**origin), summarise_flights(flights).assign(**origin)
+
+
+def write_flight_report(
+    flights: pd.DataFrame,
+    summary: pd.DataFrame,
+    demonstrations: pd.DataFrame,
+    options: GrilOptions,
+    *branches: list[Policy] | list[Flights],
+) -> Report:
+    items = [item for branch in branches for item in branch]
+    batches = [item for item in items if isinstance(item, Flights)]
+    policies = [item for item in items if isinstance(item, Policy)]
+    return flight_report(flights, summary, batches, policies, demonstrations, options)

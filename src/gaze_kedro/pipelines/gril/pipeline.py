@@ -1,0 +1,38 @@
+from kedro.pipeline import Pipeline
+
+from gaze_kedro.flight.options import GrilOptions
+from gaze_kedro.pipelines.gril import nodes
+from gaze_kedro.pipelines.wiring import RUN, step
+
+
+def create_pipeline(options: GrilOptions) -> Pipeline:
+    policies: dict[str, str] = {method: f"{method}.policies" for method in options.methods}
+    rollouts: dict[str, str] = {method: f"{method}.rollouts" for method in options.methods}
+    scripted = [step(nodes.fly_scripted_pilot, ["params:gril", *RUN], "demonstrations")]
+    branches = [
+        step(
+            nodes.fly_policies,
+            [policies[method], "simulator", "params:gril", "params:compute"],
+            rollouts[method],
+            branch=method,
+        )
+        for method in policies
+    ]
+    results = ["flights", "flight_summary"]
+    return Pipeline(
+        [
+            step(nodes.fetch_pretrained_encoder, ["params:gril", "params:compute"], "encoder"),
+            *([] if options.demonstrations.path else scripted),
+            step(nodes.prepare_frames, ["demonstrations", "params:gril"], "training_frames"),
+            step(
+                nodes.train_policies, ["training_frames", "encoder", "params:gril", *RUN], policies
+            ),
+            *branches,
+            step(nodes.score_flights, ["training_frames", *rollouts.values()], results),
+            step(
+                nodes.write_flight_report,
+                [*results, "demonstrations", "params:gril", *policies.values(), *rollouts.values()],
+                "flight_report",
+            ),
+        ]
+    )

@@ -1,0 +1,1 @@
+"""A saved decoder, applied to new recordings."""

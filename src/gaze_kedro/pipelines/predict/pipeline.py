@@ -1,0 +1,8 @@
+from kedro.pipeline import Pipeline
+
+from gaze_kedro.pipelines.predict.nodes import predict_tasks
+from gaze_kedro.pipelines.wiring import step
+
+
+def create_pipeline() -> Pipeline:
+    return Pipeline([step(predict_tasks, ["chosen_decoder", "new_recordings"], "predictions")])

@@ -1,0 +1,38 @@
+"""The training budgets that the reports state."""
+
+import pandas as pd
+
+from gaze_kedro.decoders.options import DecodingOptions
+
+_COLUMNS = ["Model", "Training budget"]
+
+
+def decoder_budgets(options: DecodingOptions) -> pd.DataFrame:
+    rows = [
+        (
+            spec.name,
+            ", ".join(f"{key} = {value}" for key, value in spec.settings.items())
+            or "no settings; weights from inner folds",
+        )
+        for spec in options.specs()
+    ]
+    return pd.DataFrame(rows, columns=_COLUMNS)
+
+
+def generator_budgets(summaries: pd.DataFrame | None) -> pd.DataFrame:
+    rows = []
+    for name, fits in () if summaries is None else summaries.groupby("generator"):
+        first = fits.iloc[0]
+        parts = [first["model"], f"{len(fits)} fit(s)"]
+        if first["per_task"]:
+            parts.append("one model per task")
+        if fits["steps"].notna().any():
+            parts.append(f"steps = {_span(fits['steps'], '.0f')}")
+        if fits["ks"].notna().any():
+            parts.append(f"KS {_span(fits['ks'], '.3f')} (target {first['target_ks']:.2f})")
+        rows.append((name, ", ".join(parts)))
+    return pd.DataFrame(rows, columns=_COLUMNS)
+
+
+def _span(values: pd.Series, style: str) -> str:
+    return " to ".join(dict.fromkeys(format(v, style) for v in (values.min(), values.max())))

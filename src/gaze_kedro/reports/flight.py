@@ -1,0 +1,114 @@
+"""The flight report."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import pandas as pd
+
+from gaze_kedro.flight.learning.policy import Policy
+from gaze_kedro.flight.options import GrilOptions
+from gaze_kedro.flight.rollouts import Flights
+from gaze_kedro.reports.flight_figures import loss_curves, paths_from_above
+from gaze_kedro.reports.formats import BLANK, percent, points
+from gaze_kedro.reports.page import Drawing, Report, data_uri, render
+
+# Completed and collided, in % ± s.e., as Thakur et al. report them for AirSim.
+_PUBLISHED = {
+    ("gril", "stationary"): "80 ± 9.9 / 20 ± 9.9",
+    ("gril", "moving"): "40 ± 12.3 / 40 ± 9.4",
+    ("bc_cgl", "stationary"): "64 ± 14.8 / 36 ± 14.8",
+    ("bc_cgl", "moving"): "36 ± 14.8 / 42 ± 15.9",
+    ("bc", "stationary"): "40 ± 13.7 / 58 ± 13.5",
+    ("bc", "moving"): "30 ± 12.7 / 66 ± 12.3",
+    ("agil", "stationary"): "10 ± 10.0 / 60 ± 16.3",
+    ("agil", "moving"): "14 ± 10.3 / 86 ± 10.3",
+}
+
+
+def flight_report(
+    flights: pd.DataFrame,
+    summary: pd.DataFrame,
+    batches: Sequence[Flights],
+    policies: Sequence[Policy],
+    demonstrations: pd.DataFrame,
+    options: GrilOptions,
+) -> Report:
+    paths = pd.concat([batch.paths for batch in batches])
+    drawings: dict[str, Drawing] = {
+        f"paths_{scene}": partial(paths_from_above, paths=rows, flights=flights)
+        for scene, rows in paths.groupby("scene")
+    }
+    drawings["loss_curves"] = partial(loss_curves, policies=policies)
+    films: dict[str, tuple[pd.Series, str]] = {}
+    for batch in batches:
+        first = batch.rows.iloc[0]
+        films.setdefault(first["method"], (first, data_uri("image/webp", batch.film)))
+    source = policies[0].gaze_source
+    by_scene = dict(list(summary.groupby("scene")))
+    return render(
+        "flight.html",
+        title="Gaze-regularised flight",
+        answer=_answer(summary),
+        tables={
+            f"Scene {name}: % ± s.e. over starts": _table(rows) for name, rows in by_scene.items()
+        },
+        drawings=drawings,
+        stamp="SIMULATED FLIGHTS" + "; SCRIPTED GAZE, NOT HUMAN" * ("scripted" in source),
+        scenes={name: _table(rows, in_full=True) for name, rows in by_scene.items()},
+        films=films,
+        source=source,
+        demonstrations=demonstrations,
+        options=options,
+    )
+
+
+def _answer(summary: pd.DataFrame) -> str:
+    """About GRIL where it flew, whichever method did best."""
+    method = "gril" if "gril" in set(summary["method"]) else summary["method"].iloc[0]
+    rows = summary[summary["method"] == method]
+    rates = "; ".join(
+        " and ".join(f"{100 * row.completed:.0f}% of {row.task}" for row in group.itertuples())
+        + f" flights in the {scene} scene"
+        for scene, group in rows.groupby("scene")
+    )
+    if rows["gain"].isna().all():
+        return f"{method} completes {rates}."
+    clear = rows[rows["gain"].abs() > 2 * rows["gain_se"]]
+    differences = ", ".join(f"{r.scene} {r.task} ({points(r.gain)})" for r in clear.itertuples())
+    where = f"in: {differences}" if differences else "nowhere"
+    caveat = " That is for one training seed." * bool(
+        (summary["completed_worst_seed"] == summary["completed_best_seed"]).all()
+    )
+    return (
+        f"{method} completes {rates}. It differs from bc by more than two standard errors "
+        f"{where}.{caveat}"
+    )
+
+
+def _table(summary: pd.DataFrame, in_full: bool = False) -> pd.DataFrame:
+    def with_error(row: pd.Series, name: str) -> str:
+        return f"{percent(row[name])} ± {percent(row[f'{name}_se'])}"
+
+    rows = []
+    for _, row in summary.iterrows():
+        cells = {
+            "Truck": row["task"],
+            "Method": row["method"],
+            "Completed": with_error(row, "completed"),
+            "Collided": with_error(row, "collision"),
+            "Timed out": with_error(row, "timeout"),
+            "Against bc": BLANK
+            if pd.isna(row["gain"])
+            else f"{points(row['gain'])} ± {percent(row['gain_se'])}",
+        }
+        if in_full:
+            seconds = f"{row['seconds_to_truck']:.1f} ± {row['seconds_to_truck_se']:.1f}"
+            cells["Seconds to truck"] = seconds.replace("nan", BLANK)
+            worst, best = row["completed_worst_seed"], row["completed_best_seed"]
+            if (summary["completed_worst_seed"] != summary["completed_best_seed"]).any():
+                cells["Over seeds"] = f"{100 * worst:.0f} to {100 * best:.0f}"
+            cells["Paper: completed / collided"] = _PUBLISHED.get(
+                (row["method"], row["task"]), BLANK
+            )
+        rows.append(cells)
+    return pd.DataFrame(rows)

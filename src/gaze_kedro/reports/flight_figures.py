@@ -1,0 +1,77 @@
+"""Pictures of flights and of training."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from gaze_kedro.flight.learning.policy import Policy
+from gaze_kedro.flight.world.scenes import ROAD_RADIUS, build_scene
+from gaze_kedro.reports.page import GREY, colour
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_OUTCOME_COLOURS = {"completed": colour(0), "collision": colour(1), "timeout": colour(3)}
+_FLIGHT = ["method", "scene", "task", "seed", "start", "rollout"]
+_MAP_EDGE = 62
+
+
+def paths_from_above(figure: "Figure", paths: pd.DataFrame, flights: pd.DataFrame) -> None:
+    """One scene: a column per method and a row per task, for the first seed."""
+    from matplotlib.lines import Line2D
+
+    paths = paths[paths["seed"] == paths["seed"].min()].merge(flights[[*_FLIGHT, "outcome"]])
+    methods, tasks = list(paths["method"].unique()), list(paths["task"].unique())
+    figure.set_figheight(min(9 / len(methods), 3.5) * len(tasks) + 0.8)
+    grid = figure.subplots(len(tasks), len(methods), squeeze=False)
+    for (task, method), rows in paths.groupby(["task", "method"]):
+        axes = grid[tasks.index(task), methods.index(method)]
+        _draw_scene(axes, rows["scene"].iloc[0])
+        for _, path in rows.groupby(["start", "rollout"]):
+            outcome = path["outcome"].iloc[0]
+            shade = _OUTCOME_COLOURS[outcome]
+            axes.plot(path["x"], path["y"], color=shade, linewidth=0.6, rasterized=True)
+            if outcome == "collision":
+                axes.plot(path["x"].iloc[-1], path["y"].iloc[-1], "x", color=shade, markersize=4)
+        first = rows.groupby("start").first()
+        axes.plot(first["x"], first["y"], "o", color="black", markersize=2)
+        axes.plot(first["truck_x"], first["truck_y"], "s", color=colour(4), markersize=3)
+        axes.set_title(f"{method}, {task}", fontsize=8)
+    keys = [Line2D([], [], color=shade, label=name) for name, shade in _OUTCOME_COLOURS.items()]
+    keys += [
+        Line2D([], [], color=shade, marker=marker, linestyle="", markersize=4, label=label)
+        for shade, marker, label in (("black", "o", "start"), (colour(4), "s", "truck at first"))
+    ]
+    figure.legend(handles=keys, loc="outside lower center", ncols=len(keys))
+
+
+def _draw_scene(axes: "Axes", name: str) -> None:
+    from matplotlib.patches import Circle
+
+    scene = build_scene(name)
+    tall = scene.heights > 2
+    axes.add_patch(Circle((0, 0), ROAD_RADIUS, fill=False, color="#e8e0d0", linewidth=4, zorder=0))
+    sizes = 6 * scene.radii[tall] ** 2
+    x, y = scene.centres[tall].T
+    axes.scatter(x, y, s=sizes, color=GREY, linewidths=0, rasterized=True)
+    axes.set(xlim=(-_MAP_EDGE, _MAP_EDGE), ylim=(-_MAP_EDGE, _MAP_EDGE), aspect="equal")
+    axes.set_axis_off()
+
+
+def loss_curves(figure: "Figure", policies: Sequence[Policy]) -> None:
+    methods = list(dict.fromkeys(policy.method for policy in policies))
+    control, gaze = figure.subplots(1, 2)
+    for policy in policies:
+        for loss, rows in policy.losses.groupby("loss"):
+            label = policy.method if policy.seed == policies[0].seed else None
+            shade = colour(methods.index(policy.method))
+            axes = control if loss == "control" else gaze
+            axes.semilogy(rows["step"], rows["value"], color=shade, linewidth=1, label=label)
+    control.set(title="Control error (MSE)", xlabel="Step")
+    gaze.set(title="Gaze loss (gril: MSE; others: KL)", xlabel="Step")
+    for axes in (control, gaze):
+        axes.yaxis.set_major_formatter("{x:g}")
+        axes.yaxis.set_minor_formatter("")
+    control.legend()

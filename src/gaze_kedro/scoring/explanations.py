@@ -1,0 +1,97 @@
+"""What tells the tasks apart, and how much viewing that takes."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from gaze_kedro.compute.jobs import ComputeOptions, Job, run_jobs
+from gaze_kedro.compute.seeds import rng_for
+from gaze_kedro.decoders.crossval import Round, predict_rounds
+from gaze_kedro.decoders.options import DecoderSpec
+from gaze_kedro.scanpaths.segments import Segments
+from gaze_kedro.scanpaths.splits import Split
+from gaze_kedro.scanpaths.table import REAL, trials_of
+from gaze_kedro.scoring.intervals import balanced_accuracy, scored
+
+_FAMILIES = {
+    "position": "x_|y_|xy_|eccentricity",
+    "fixation duration": "duration_",
+    "pupil size": "pupil_",
+    "saccade amplitude": "saccade_|distance_|path_",
+    "saccade direction": "heading_|turn_|horizontal_",
+    "coverage and returns": "fine_|coarse_",
+    "trial length": "fixation_count|viewing_time",
+}
+_SCRAMBLES = 10
+_SHARES_OF_A_TRIAL = (1 / 8, 1 / 4, 1 / 2)
+
+
+def feature_importance(splits: Sequence[Split], seed: int, compute: ComputeOptions) -> pd.DataFrame:
+    """The balanced accuracy that a forest loses on held-out trials when a family is scrambled."""
+    jobs = [Job(_scrambled, {"train": s.train, "test": s.test, "seed": seed}) for s in splits]
+    predictions = pd.concat(run_jobs(jobs, compute, "Weighing features"), ignore_index=True)
+    scores = pd.Series(
+        {name: balanced_accuracy(rows) for name, rows in predictions.groupby("family")}
+    )
+    losses = (scores.pop("") - scores).sort_values(ascending=False)
+    return losses.rename_axis("family").rename("accuracy_lost").reset_index()
+
+
+def _scrambled(train: pd.DataFrame, test: pd.DataFrame, seed: int) -> pd.DataFrame:
+    from gaze_kedro.decoders.trees import RandomForest
+
+    forest, rng = RandomForest(seed=seed).fit(train), rng_for(seed, "importance")
+    known, tested = (forest.features_.transform(part)[forest.columns_] for part in (train, test))
+    repeated, tasks = pd.concat([tested] * _SCRAMBLES), np.tile(trials_of(test)["task"], _SCRAMBLES)
+    families = {
+        name: list(known.columns[known.columns.str.match(p)]) for name, p in _FAMILIES.items()
+    }
+    answers = []
+    for family, columns in {"": [], **{k: v for k, v in families.items() if v}}.items():
+        features = repeated.copy()
+        features[columns] = known[columns].to_numpy()[rng.integers(len(known), size=len(features))]
+        predicted = forest.classes_[forest.classifier_.predict(features)]
+        answers.append(pd.DataFrame({"family": family, "task": tasks, "predicted": predicted}))
+    return pd.concat(answers)
+
+
+def accuracy_by_viewing(
+    fixations: pd.DataFrame,
+    splits: Sequence[Split],
+    decoder: DecoderSpec,
+    resamples: int,
+    seed: int,
+    compute: ComputeOptions,
+) -> pd.DataFrame:
+    """Train and test on only the start of each trial. `whole` is a typical trial's full length."""
+    unit, elapsed = _elapsed(fixations)
+    whole = float(pd.Series(elapsed).groupby(Segments.of(fixations).trial).max().median())
+    rounds = [
+        Round(split.key | {"limit": limit}, [_until(split.train, limit)], _until(split.test, limit))
+        for limit in sorted({whole * share for share in _SHARES_OF_A_TRIAL})
+        for split in splits
+    ]
+    predictions = predict_rounds(rounds, [decoder], seed, compute, "Decoding from shorter viewing")
+    rows = [
+        {"limit": key} | scored(part, resamples, seed) for key, part in predictions.groupby("limit")
+    ]
+    return pd.DataFrame(rows).assign(unit=unit, whole=whole)
+
+
+def _elapsed(fixations: pd.DataFrame) -> tuple[str, np.ndarray]:
+    """How far into its trial each fixation ends: in seconds where the study has times."""
+    trials = Segments.of(fixations)
+    duration = fixations["duration"].fillna(0).to_numpy() if "duration" in fixations else None
+    if "onset" in fixations:
+        start = fixations["onset"].groupby(trials.trial).transform("min")
+        end = (fixations["onset"] - start).to_numpy() + (0 if duration is None else duration)
+        return "seconds", end / 1000
+    if duration is not None:
+        return "seconds", pd.Series(duration).groupby(trials.trial).cumsum().to_numpy() / 1000
+    return "fixations", trials.rank + 1.0
+
+
+def _until(fixations: pd.DataFrame, limit: float) -> pd.DataFrame:
+    early = (_elapsed(fixations)[1] <= limit) | (Segments.of(fixations).rank == 0)
+    return fixations[early].assign(generator=REAL)

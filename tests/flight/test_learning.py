@@ -1,0 +1,129 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+import safetensors.torch
+import timm
+import torch
+
+from gaze_kedro.errors import InputError
+from gaze_kedro.flight.demonstrations.recordings import read_recordings
+from gaze_kedro.flight.learning.acting import Actor
+from gaze_kedro.flight.learning.batches import Batch, batches, mirror_at_random
+from gaze_kedro.flight.learning.encoder import fetch_encoder
+from gaze_kedro.flight.learning.frames import Frames, pack_frames
+from gaze_kedro.flight.learning.networks import NETWORKS
+from gaze_kedro.flight.learning.policy import load_policies, save_policies
+from gaze_kedro.flight.learning.training import train_policy
+from gaze_kedro.flight.options import TrainingOptions
+from gaze_kedro.flight.results import summarise_flights
+from gaze_kedro.flight.task import PITCH, YAW
+
+OPTIONS = TrainingOptions(input_size=56, steps=40, batch_size=16)
+CPU = torch.device("cpu")
+
+
+@pytest.fixture(scope="module")
+def data(scripted_folder, tmp_path_factory):
+    return pack_frames(Frames(read_recordings(scripted_folder), 56), tmp_path_factory.mktemp("f"))
+
+
+@pytest.fixture(scope="module")
+def encoder(encoder_file):
+    return fetch_encoder(OPTIONS.encoder, encoder_file)
+
+
+def test_augmentation_does_not_cancel_the_search_turn(data):
+    controls = torch.cat([batch.controls for batch in batches(data, 40, 32, 0, CPU, False)])
+    searching = (controls[:, PITCH] < 0.11) & (controls[:, YAW].abs() > 0.45)
+    recorded = data.labels.query("pitch < 0.11 and abs(yaw) > 0.45")["yaw"].mean()
+    assert searching.float().mean() > 0.1
+    assert controls[searching, YAW].mean() == pytest.approx(recorded, abs=0.03)
+    assert recorded > 0.4
+
+
+def test_mirroring_flips_the_frame_roll_yaw_and_gaze_together():
+    frames = np.tile(np.arange(2, dtype=np.uint8)[:, None], (50, 2, 1, 3))
+    controls, gaze = np.tile([0.2, 0.5, 0.1, 0.3], (50, 1)), np.tile([0.25, 0.4], (50, 1))
+    mirror_at_random(frames, controls, gaze, np.random.default_rng(0))
+    outcomes = {
+        (frame[0, 0, 0], *c, *g) for frame, c, g in zip(frames, controls, gaze, strict=True)
+    }
+    assert outcomes == {(0, 0.2, 0.5, 0.1, 0.3, 0.25, 0.4), (1, -0.2, 0.5, 0.1, -0.3, 0.75, 0.4)}
+
+
+def test_the_shuffled_control_differs_only_in_its_gaze(data):
+    true, shuffled = (next(batches(data, 1, 64, 0, CPU, flag)) for flag in (False, True))
+    assert torch.equal(true.frames, shuffled.frames)
+    assert torch.equal(true.controls, shuffled.controls)
+    assert (true.gaze == shuffled.gaze).float().mean() < 0.1
+
+
+@pytest.mark.parametrize("method", ["gril", "bc_cgl", "agil"])
+def test_missing_gaze_is_masked_out_of_the_loss(method, data):
+    stage = NETWORKS[method](OPTIONS).eval().stages()[0]
+    batch = next(batches(data, 1, 8, 0, CPU, False))
+    gaze = torch.rand(8, 2)
+    gaze[4:] = torch.nan
+    known = stage.losses(Batch(batch.frames[:4], batch.controls[:4], gaze[:4]))["gaze"]
+    assert stage.losses(replace(batch, gaze=gaze))["gaze"].item() == pytest.approx(
+        known.item(), 1e-4
+    )
+    assert stage.losses(replace(batch, gaze=gaze * torch.nan))["gaze"] == 0
+
+
+@pytest.mark.parametrize("method", NETWORKS)
+def test_every_method_learns_and_acts_the_same_after_saving(method, data, encoder, tmp_path):
+    policy = train_policy(method, data, encoder, OPTIONS, seed=0)
+    curve = policy.losses.query("loss == 'control'")["value"]
+    assert curve.tail(5).mean() < curve.head(3).mean() / 2
+    save_policies([policy], tmp_path / "policies.json")
+    [loaded] = load_policies(tmp_path / "policies.json")
+    assert safetensors.torch.load_file(tmp_path / "seed_0.safetensors")
+
+    frames = np.random.default_rng(0).integers(256, size=(3, 224, 224, 3), dtype=np.uint8)
+    controls, gaze = Actor(loaded)(frames)
+    np.testing.assert_array_equal(controls, Actor(policy)(frames)[0])
+    assert controls.shape == (3, 4)
+    assert gaze is None if method == "bc" else gaze.shape == (3, 2)
+
+
+def test_one_seed_gives_one_policy(data, encoder):
+    short = OPTIONS.model_copy(update={"steps": 4})
+    first, again, other = (train_policy("gril", data, encoder, short, s).weights for s in (0, 0, 1))
+    assert first == again != other
+
+
+def test_training_starts_from_the_given_encoder(data, encoder):
+    still = OPTIONS.model_copy(update={"steps": 4, "learning_rate": 1e-12})
+    trained = safetensors.torch.load(train_policy("agil", data, encoder, still, 0).weights)
+    stem = safetensors.torch.load(encoder)["network.conv_stem.weight"]
+    stems = [value for name, value in trained.items() if name.endswith("conv_stem.weight")]
+    assert len(stems) == 3
+    assert all(torch.allclose(value, stem) for value in stems)
+
+
+def test_a_failed_download_stops_the_run(monkeypatch):
+    def offline(*arguments, **keywords):
+        raise ConnectionError("no route to host")
+
+    monkeypatch.setattr(timm.models._builder, "load_state_dict_from_hf", offline)
+    with pytest.raises(InputError, match=r"could not be loaded from Hugging Face.*no route"):
+        fetch_encoder(OPTIONS.encoder, None)
+
+
+def test_errors_are_over_starts_and_differences_are_paired():
+    completed = {"bc": [0, 1, 3], "gril": [1, 2, 4]}
+    flights = pd.DataFrame(
+        {"method": method, "scene": "seen", "task": "moving", "seed": 0, "start": start}
+        | {"outcome": "completed" if rollout < count else "collision", "seconds": 10.0 + rollout}
+        for method, counts in completed.items()
+        for start, count in enumerate(counts)
+        for rollout in range(4)
+    )
+    gril = summarise_flights(flights).set_index("method").loc["gril"]
+    assert gril["completed"] == pytest.approx(7 / 12)
+    assert gril["completed_se"] == pytest.approx(np.std([0.25, 0.5, 1], ddof=1) / 3**0.5)
+    assert (gril["gain"], gril["gain_se"]) == (0.25, 0)
+    assert gril["seconds_to_truck"] == pytest.approx(np.mean([10, 10.5, 11.5]))
