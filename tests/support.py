@@ -18,7 +18,7 @@ INLINE = ComputeOptions(workers=1)
 
 
 def read(path, **options):
-    return read_study(StudyOptions(path=str(path), **options))
+    return read_study(StudyOptions(path=str(path), **options)).fixations
 
 
 def trial_set(table):

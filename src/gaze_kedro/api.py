@@ -14,4 +14,4 @@ load_decoder = SavedDecoder.load
 
 def read_fixations(path: str | Path, **options: Any) -> pd.DataFrame:
     """A file or folder as a fixation table. `options` are the `study` parameters."""
-    return read_study(StudyOptions(path=str(path), **options))
+    return read_study(StudyOptions(path=str(path), **options)).fixations

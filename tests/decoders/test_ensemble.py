@@ -46,7 +46,7 @@ def test_a_new_or_missing_stimulus_falls_back_on_general_experts(study):
 
 
 def test_probabilities_are_calibrated():
-    rows = cross_validated(simulate_study(2, 18, 12, seconds=6))
+    rows = cross_validated(simulate_study(2, 18, 12, seconds=12))
     accuracy = (rows["task"] == rows["predicted"]).mean()
     assert accuracy > 0.4
     assert rows["confidence"].mean() == pytest.approx(accuracy, abs=0.08)

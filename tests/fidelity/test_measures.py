@@ -2,6 +2,7 @@
 
 from functools import cache
 
+import numpy as np
 import pytest
 
 from gaze_kedro.fidelity.scoring import score_fold
@@ -65,10 +66,7 @@ def test_directions_lengths_and_utility_each_catch_their_own_fault():
     copies = sample()
     assert judge(copies.assign(y=copies["y"] / 20))["direction_ks"] < 0.85
     assert judge(copies.groupby("trial").head(10))["length_ks"] < 0.1
-    assert (
-        judge(relabel(copies, trials_of(copies)["task"].shift(1, fill_value="wealth")))["utility"]
-        < 0.25
-    )
+    assert judge(relabel(copies, np.roll(trials_of(copies)["task"], 1)))["utility"] < 0.25
 
 
 def test_the_scanpath_generator_passes_what_the_fakes_fail():

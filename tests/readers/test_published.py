@@ -39,13 +39,13 @@ def mirror(tmp_path, monkeypatch):
 
 def test_a_study_is_downloaded_once_labelled_and_cited(mirror, tmp_path, capsys):
     options, served = mirror
-    table = read_study(options, tmp_path / "raw")
+    table = read_study(options, tmp_path / "raw").fixations
     assert "100%" in capsys.readouterr().err
     assert list(trials_of(table)["task"]) == ["decade"] * 5 + ["people"] * 5
     assert list(table["x"]) == [100, 400] * 10
     assert "Greene" in StudyInfo.of(table).citation
     served.unlink()
-    assert read_study(options, tmp_path / "raw").equals(table)
+    assert read_study(options, tmp_path / "raw").fixations.equals(table)
 
 
 @pytest.mark.parametrize(("damage", "cause"), [("write_bytes", "SHA256"), ("unlink", "404")])

@@ -27,16 +27,6 @@ def lines(*rows):
     return "\n".join(rows) + "\n"
 
 
-@pytest.fixture
-def saved(tmp_path):
-    def save(content, name="study.csv"):
-        path = tmp_path / name
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return path
-
-    return save
-
-
 def test_a_clean_file_is_read_as_written(saved):
     table = read(saved(CLEAN))
     assert list(table["participant"]) == ["007"] * 3 + ["Zoë"] * 3
@@ -155,3 +145,28 @@ def test_numbers_survive_any_spelling(cents, comma, grouped):
     swap = str.maketrans(".,", ",." if comma else ".,")
     cells = pd.DataFrame({"x": [text.translate(swap) for text in spelled]})
     np.testing.assert_allclose(parse_numbers(cells, "f", None)["x"], np.array(cents) / 100)
+
+
+@pytest.mark.parametrize(("eye", "x"), [(None, [30]), ("left", [10])])
+@pytest.mark.parametrize(
+    "content",
+    [
+        "trial,eye,x,y\n1,L,10,20\n1,R,30,40\n",
+        "trial,left_x,left_y,right_x,right_y\n1,10,20,30,40\n",
+    ],
+)
+def test_one_eye_is_chosen(saved, content, eye, x):
+    assert list(read(saved(content), eye=eye)["x"]) == x
+
+
+def test_cleaning_is_the_users_choice_and_is_counted(saved):
+    options = {"screen": {"width_px": 1280, "height_px": 960}}
+    table = read(saved(CLEAN), clean={"max_duration": 280, "off_screen": True}, **options)
+    assert list(table["x"]) == [10.5, 70, 90, 110]
+    assert "Left out: 1 fixations off the screen." in StudyInfo.of(table).notes
+
+
+def test_a_known_screen_turns_normalised_positions_into_pixels(saved):
+    table = read(saved("trial,x,y\n1,0.5,0.25\n"), screen={"width_px": 800, "height_px": 600})
+    assert table[["x", "y"]].to_numpy().tolist() == [[400, 150]]
+    assert StudyInfo.of(table).position_unit == "px"

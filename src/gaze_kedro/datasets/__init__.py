@@ -17,6 +17,7 @@ from gaze_kedro.datasets.sources import (
     ChosenDecoderDataset,
     GeneratorDataset,
     NewRecordingsDataset,
+    StimuliDataset,
     StudyDataset,
 )
 
@@ -31,6 +32,7 @@ __all__ = [
     "PoliciesDataset",
     "ReportDataset",
     "SimulatorDataset",
+    "StimuliDataset",
     "StudyDataset",
     "SyntheticStudyDataset",
     "TrainingSetDataset",

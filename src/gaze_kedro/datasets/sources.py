@@ -12,7 +12,8 @@ from gaze_kedro.fidelity.summary import HELD_OUT
 from gaze_kedro.generators.base import GeneratorSpec
 from gaze_kedro.parameters import validated
 from gaze_kedro.readers.options import StudyOptions
-from gaze_kedro.readers.study import read_study
+from gaze_kedro.readers.stimuli import Stimuli
+from gaze_kedro.readers.study import Study, read_study
 from gaze_kedro.scanpaths.table import REAL
 
 Content = TypeVar("Content")
@@ -26,7 +27,7 @@ class ReadOnlyDataset(AbstractDataset[None, Content], Generic[Content]):
         return True
 
 
-class StudyDataset(ReadOnlyDataset[pd.DataFrame]):
+class StudyDataset(ReadOnlyDataset[Study]):
     """The study that the `study` parameters describe. Downloads are kept under `path`."""
 
     def __init__(
@@ -35,7 +36,7 @@ class StudyDataset(ReadOnlyDataset[pd.DataFrame]):
         self._options, self._downloads, self._seed = StudyOptions(**study), Path(path), seed
         self.metadata = metadata
 
-    def load(self) -> pd.DataFrame:
+    def load(self) -> Study:
         return read_study(self._options, self._downloads, self._seed)
 
     def _describe(self) -> dict[str, Any]:
@@ -53,7 +54,20 @@ class NewRecordingsDataset(ReadOnlyDataset[pd.DataFrame]):
     def load(self) -> pd.DataFrame:
         if not self._path:
             raise InputError("Name the new recordings with predict.path=FILE_OR_FOLDER.")
-        return read_study(StudyOptions(**self._study).for_unlabelled(self._path))
+        return read_study(StudyOptions(**self._study).for_unlabelled(self._path)).fixations
+
+    def _describe(self) -> dict[str, Any]:
+        return {"path": self._path}
+
+
+class StimuliDataset(ReadOnlyDataset[Stimuli]):
+    """The folder of pictures at `path`, if any. It is checked before anything trains."""
+
+    def __init__(self, path: str | None, metadata: dict[str, Any] | None = None) -> None:
+        self._path, self._stimuli, self.metadata = path, Stimuli(path), metadata
+
+    def load(self) -> Stimuli:
+        return self._stimuli
 
     def _describe(self) -> dict[str, Any]:
         return {"path": self._path}

@@ -12,7 +12,7 @@ from gaze_kedro.compute.seeds import derive_seed, rng_for
 from gaze_kedro.decoders.fitting import fit_and_predict, fit_decoder
 from gaze_kedro.decoders.options import DecoderSpec
 from gaze_kedro.generators.synthesis import SynthesisOptions
-from gaze_kedro.scanpaths.design import permutation_within
+from gaze_kedro.scanpaths.design import permutation_within, whole_recordings
 from gaze_kedro.scanpaths.splits import POOLED, SPLIT, Split
 from gaze_kedro.scanpaths.table import REAL, TRIAL, take_trials, trials_of
 
@@ -58,14 +58,15 @@ def _rounds(
         yield Round(split.key | key, parts, split.test.assign(generator=REAL))
         return
     pool = pd.concat(parts, ignore_index=True)
-    tasks = trials_of(pool)["task"]
+    recording = whole_recordings(trials := trials_of(pool))
+    tasks = trials["task"].iloc[np.unique(recording, return_index=True)[1]]
     by_task = tasks.groupby(tasks)
     quota = (
         by_task.cumcount() < np.maximum(by_task.transform("size") * _POOLED_TEST_SHARE, 1).round()
     )
     for repeat in range(repeats):
         order = permutation_within(pd.factorize(tasks)[0], rng_for(seed, POOLED, repeat))
-        tested = quota.to_numpy()[order]
+        tested = quota.to_numpy()[order][recording]
         train, test = take_trials(pool, ~tested), take_trials(pool, tested)
         yield Round(split.key | key | {"fold": repeat}, [train], test)
 

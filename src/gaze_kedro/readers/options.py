@@ -10,7 +10,7 @@ from gaze_kedro.options import Options, folder_name
 
 class ColumnNames(Options):
     participant: str | None = None
-    trial: str | None = None
+    trial: str | tuple[str, ...] | None = None
     task: str | None = None
     stimulus: str | None = None
     time: str | None = None
@@ -20,8 +20,8 @@ class ColumnNames(Options):
     duration: str | None = None
     pupil: str | None = None
 
-    def given(self) -> dict[str, str]:
-        return self.model_dump(exclude_none=True)
+    def given(self) -> dict[str, tuple[str, ...]]:
+        return {role: (name,) if isinstance(name, str) else name for role, name in self if name}
 
 
 class Screen(Options):
@@ -43,20 +43,43 @@ class Exclusions(Options):
     tasks: tuple[str, ...] = ()
 
 
+class Cleaning(Options):
+    min_duration: PositiveFloat | None = None
+    max_duration: PositiveFloat | None = None
+    off_screen: bool = False
+    unlabelled: bool = False
+
+
 class StudyOptions(Options):
     name: Literal["borji2014", "greene2012"] | None = None
     path: str | None = None
+    files: str | None = None
     mirror: str | None = None
     columns: ColumnNames = ColumnNames()
+    pattern: str | None = None
+    design: str | None = None
+    trials_per_file: bool = False
+    eye: Literal["left", "right"] | None = None
     decimal: Literal["point", "comma"] | None = None
     screen: Screen | None = None
+    stimuli: str | None = None
     exclude: Exclusions = Exclusions()
+    clean: Cleaning = Cleaning()
+    window_seconds: PositiveFloat | None = None
     sample: Literal["scanpath", "trial_means"] = "scanpath"
 
     def for_unlabelled(self, path: str) -> "StudyOptions":
         """The same way of reading, for other files and without the study's labels or exclusions."""
         columns = self.columns.model_copy(update={"task": None})
-        return self.model_copy(update={"path": path, "columns": columns, "exclude": Exclusions()})
+        clean = self.clean.model_copy(update={"unlabelled": False})
+        unlabelled = {
+            "columns": columns,
+            "clean": clean,
+            "exclude": Exclusions(),
+            "design": None,
+            "pattern": None,
+        }
+        return self.model_copy(update={"path": path, **unlabelled})
 
     @property
     def folder(self) -> str:

@@ -4,6 +4,7 @@ from functools import partial
 
 import pandas as pd
 
+from gaze_kedro.readers.stimuli import Stimuli
 from gaze_kedro.reports import decoding_figures as figures
 from gaze_kedro.reports import explanation_figures as explanations
 from gaze_kedro.reports.budgets import decoder_budgets, generator_budgets
@@ -16,7 +17,7 @@ from gaze_kedro.scanpaths.design import assignment_of
 from gaze_kedro.scoring.results import DecodingResults
 
 
-def decoding_report(results: DecodingResults) -> Report:
+def decoding_report(results: DecodingResults, stimuli: Stimuli) -> Report:
     predictions = results.headline_predictions
     drawings: dict[str, Drawing] = {
         "accuracy_by_amount": partial(figures.accuracy_by_amount, scores=results.held_out),
@@ -31,7 +32,9 @@ def decoding_report(results: DecodingResults) -> Report:
         "accuracy_by_viewing": partial(
             explanations.accuracy_by_viewing, curve=results.viewing, headline=results.headline
         ),
-        "example_scanpaths": partial(example_scanpaths, fixations=results.fixations),
+        "example_scanpaths": partial(
+            example_scanpaths, fixations=results.fixations, stimuli=stimuli
+        ),
     }
     caption = f"Balanced accuracy in %, {AUDIENCE[results.headline['protocol']]}"
     tables = {caption: _score_table(results.held_out)}

@@ -1,19 +1,23 @@
 """Pictures of gaze itself."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+from PIL import Image
 
+from gaze_kedro.readers.stimuli import Stimuli
 from gaze_kedro.reports.page import colour
-from gaze_kedro.scanpaths.table import take_trials, trials_of
+from gaze_kedro.scanpaths.table import StudyInfo, take_trials, trials_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 MOST_TASKS = 12
+_PICTURE_SIZE = 400
 
 
 def panels(figure: "Figure", count: int, height: float, most_columns: int = 4) -> Sequence["Axes"]:
@@ -56,12 +60,26 @@ def most_shared_stimulus(trials: pd.DataFrame) -> str | None:
     return str(trials.groupby("stimulus")["task"].nunique().idxmax())
 
 
-def example_scanpaths(figure: "Figure", fixations: pd.DataFrame) -> None:
+def _draw_picture(axes: "Axes", path: Path, position_unit: str | None) -> None:
+    """Positions are taken to be the picture's own pixels, or shares of it if normalised."""
+    try:
+        picture = Image.open(path).convert("RGB")
+    except (OSError, Image.DecompressionBombError):
+        axes.set_xlabel(f"{path.name} is damaged")
+        return
+    width, height = (1, 1) if position_unit == "normalised" else picture.size
+    picture.thumbnail((_PICTURE_SIZE, _PICTURE_SIZE))
+    axes.imshow(picture, extent=(0, width, height, 0), alpha=0.6)
+
+
+def example_scanpaths(figure: "Figure", fixations: pd.DataFrame, stimuli: Stimuli) -> None:
     trials = trials_of(fixations)
     tasks, stimulus = sorted(set(trials["task"]))[:MOST_TASKS], most_shared_stimulus(trials)
     examples = [typical_trial(fixations, task, stimulus) for task in tasks]
     for index, axes in enumerate(panels(figure, len(tasks), 2.2)):
         task, trial = tasks[index], examples[index]
+        if stimulus and (picture := stimuli.find(trial["stimulus"].iloc[0])):
+            _draw_picture(axes, picture, StudyInfo.of(fixations).position_unit)
         draw_scanpath(axes, trial, colour(index))
         frame_screen(axes, pd.concat(examples))
         shown = f"\nstimulus {trial['stimulus'].iloc[0]}" if stimulus else ""

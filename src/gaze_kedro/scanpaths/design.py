@@ -32,8 +32,10 @@ def stimulus_gives_task(trials: pd.DataFrame) -> bool:
 
 def whole_recordings(trials: pd.DataFrame) -> np.ndarray:
     """A code per trial, shared by the windows of one recording."""
-    key = "recording" if "recording" in trials else "trial"
-    return trials.groupby(["participant", key], sort=False).ngroup().to_numpy()
+    whole = (
+        trials["recording"].fillna(trials["trial"]) if "recording" in trials else trials["trial"]
+    )
+    return trials.groupby([trials["participant"], whole], sort=False).ngroup().to_numpy()
 
 
 def shuffled_tasks(trials: pd.DataFrame, rng: np.random.Generator, count: int = 1) -> np.ndarray:

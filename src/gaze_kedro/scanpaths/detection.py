@@ -23,7 +23,8 @@ _SHARE_OF_FAST_SACCADE = 0.12
 def detect_fixations(samples: pd.DataFrame, units_per_degree: float | None = None) -> pd.DataFrame:
     """Turn `time` (ms), `x`, `y` and `pupil`, sorted by trial and time, into fixations.
 
-    The threshold is set for each participant from their own samples, without labels.
+    The threshold is set for each participant from their own samples, without labels. Where
+    a `fixation` column numbers the tracker's own fixations (-1 between them), those are used.
     """
     found = [
         _detect_for_participant(rows, units_per_degree)
@@ -37,6 +38,13 @@ def _detect_for_participant(samples: pd.DataFrame, units_per_degree: float | Non
 
     interval = _sampling_interval(samples)
     samples = samples.dropna(subset=["x", "y"])
+    if "fixation" in samples:
+        samples = samples[samples["fixation"] >= 0]
+        changes = np.flatnonzero(np.diff(samples["fixation"])) + 1
+        starts = np.union1d(trial_starts(samples), changes).astype(int)
+        return _summarise(
+            samples, starts, starts + np.diff(starts, append=len(samples)) - 1, interval
+        )
     time = samples["time"].to_numpy(float)
     breaks = np.flatnonzero(np.diff(time) > _LONGEST_BRIDGED_GAP_MS + interval) + 1
     runs = Segments(np.diff(np.union1d(trial_starts(samples), breaks), append=len(time)))

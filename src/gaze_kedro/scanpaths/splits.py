@@ -170,23 +170,27 @@ _PROTOCOLS: dict[str, Callable[[pd.DataFrame, int, np.random.Generator], Masks]]
 
 
 def check_labels(trials: pd.DataFrame, info: StudyInfo) -> None:
+    candidates = f" Candidate columns: {listing(info.label_candidates, 40)}." * bool(
+        info.label_candidates
+    )
     if "task" not in trials:
-        candidates = f" Candidates: {listing(info.label_candidates)}." * bool(info.label_candidates)
         raise InputError(
-            f"{info.name}: there is no 'task' column, so there is nothing to decode. Name the "
-            f"column that holds the labels with study.columns.task=COLUMN.{candidates}"
+            f"{info.name}: there is no 'task' column, so there is nothing to decode. Give the "
+            "labels with study.columns.task=COLUMN, study.pattern (file names) or study.design "
+            f"(a table).{candidates}"
         )
     unlabelled = trials[trials["task"].isna()]
     if len(unlabelled):
         names = unlabelled["participant"] + "/" + unlabelled["trial"]
         raise InputError(
             f"{info.name}: these trials (participant/trial) have no task: {listing(names, 5)}. "
-            "Label them, or leave them out with study.exclude.trials."
+            "Label them, or leave them out with study.clean.unlabelled=true."
         )
     if trials["task"].nunique() < 2:
         raise InputError(
             f"{info.name}: every trial has the task {trials['task'].iloc[0]!r}, and decoding needs "
             "at least two tasks. Add the other tasks' trials, or set study.columns.task=COLUMN."
+            + candidates
         )
 
 

@@ -46,9 +46,11 @@ def measures_of(fixations: pd.DataFrame) -> list[str]:
 
 def trial_starts(fixations: pd.DataFrame) -> np.ndarray:
     """The position of each trial's first row."""
-    keys = fixations[TRIAL].to_numpy()
-    first = np.ones(len(keys), bool)
-    first[1:] = (keys[1:] != keys[:-1]).any(axis=1)
+    first = np.arange(len(fixations)) == 0
+    for name in TRIAL:
+        labels = fixations[name].array
+        keys = np.asarray(getattr(labels, "codes", labels))
+        first[1:] |= keys[1:] != keys[:-1]
     return np.flatnonzero(first)
 
 

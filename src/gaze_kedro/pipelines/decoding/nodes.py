@@ -5,6 +5,7 @@ from gaze_kedro.decoders.crossval import augmented_rounds, decoder_job, predict_
 from gaze_kedro.decoders.options import DecodingOptions
 from gaze_kedro.decoders.storage import SavedDecoder
 from gaze_kedro.generators.synthesis import SynthesisOptions
+from gaze_kedro.readers.stimuli import Stimuli
 from gaze_kedro.reports.decoding import decoding_report
 from gaze_kedro.reports.page import Report
 from gaze_kedro.scanpaths.splits import SplitOptions, held_out_splits, iter_splits
@@ -87,6 +88,7 @@ def fit_final_decoder(
 
 
 def write_decoding_report(
+    stimuli: Stimuli,
     fixations: pd.DataFrame,
     scores: pd.DataFrame,
     controls: pd.DataFrame,
@@ -101,5 +103,6 @@ def write_decoding_report(
     return decoding_report(
         DecodingResults(
             fixations, scores, controls, real_predictions, importance, viewing, fits, options, seed
-        )
+        ),
+        stimuli,
     )

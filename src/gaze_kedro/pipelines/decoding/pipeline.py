@@ -34,6 +34,7 @@ def create_pipeline(generators: list[str]) -> Pipeline:
             step(
                 nodes.write_decoding_report,
                 [
+                    "stimulus_pictures",
                     "fixations",
                     "scores",
                     "controls",

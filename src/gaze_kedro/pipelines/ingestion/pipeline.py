@@ -5,4 +5,5 @@ from gaze_kedro.pipelines.wiring import step
 
 
 def create_pipeline() -> Pipeline:
-    return Pipeline([step(prepare_fixations, ["recordings", "params:study.sample"], "fixations")])
+    outputs = ["fixations", "files_read", "quality_report"]
+    return Pipeline([step(prepare_fixations, ["recordings", "params:study.sample"], outputs)])

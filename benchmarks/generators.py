@@ -1,0 +1,43 @@
+"""Fitting plus sampling five times a study: `scanpath` against SDV's CTGAN at its defaults."""
+
+from functools import partial
+
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from benchmarks.common import load_study, parse_arguments, seconds
+from gaze_kedro.compute.jobs import quietly
+from gaze_kedro.generators.base import GeneratorSpec
+from gaze_kedro.generators.fitting import build_generator, fit_generator, sample_trials
+from gaze_kedro.scanpaths.table import trials_of
+
+SCANPATH = GeneratorSpec(name="scanpath", model="gaze_kedro.generators.scanpath.ScanpathGenerator")
+CTGAN = GeneratorSpec(name="ctgan", model="sdv.single_table.CTGANSynthesizer")
+DEFAULT_EPOCHS = 300
+# Past this many rows the full run takes many minutes. A shorter one bounds the ratio from below.
+MOST_ROWS_IN_FULL, SHORT_EPOCHS = 5000, 60
+
+
+def fit_and_sample(spec: GeneratorSpec, study: pd.DataFrame) -> None:
+    sample_trials(fit_generator(spec, study, 0), 5 * len(trials_of(study)), 0)
+
+
+def main() -> None:
+    arguments = parse_arguments(__doc__, ["greene2012", "borji2014", "taskvis"])
+    for name in arguments.studies:
+        study = load_study(arguments.data, name)
+        epochs = DEFAULT_EPOCHS if len(study) <= MOST_ROWS_IN_FULL else SHORT_EPOCHS
+        ctgan = CTGAN.model_copy(update={"settings": {"epochs": epochs}})
+        with quietly(), threadpool_limits(1):
+            build_generator(ctgan)  # Imports are not timed.
+            ours, theirs = map(
+                seconds, (partial(fit_and_sample, s, study) for s in (SCANPATH, ctgan))
+            )
+        print(
+            f"{name}: scanpath {ours:.2f} s, CTGAN {theirs:.0f} s for {epochs} of its "
+            f"{DEFAULT_EPOCHS} epochs, ratio {theirs / ours:.0f}"
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,45 @@
+"""A module per file format. Adding a module here adds the format.
+
+Each has `recognises(source)`, `read(source, options)` and `HEADERS`, the column names that mark
+its header row. One whose exports come with other files also has `companions(paths, options)`,
+which returns those, to be passed over.
+"""
+
+import pkgutil
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+
+from gaze_kedro.readers.columns import LABEL_NAMES
+from gaze_kedro.readers.options import StudyOptions
+from gaze_kedro.readers.recording import Recording
+from gaze_kedro.readers.source import Source
+from gaze_kedro.readers.tables import simplify
+
+
+def read_file(path: Path, options: StudyOptions) -> Recording:
+    names = [name for module in _formats() for name in module.HEADERS]
+    names += [
+        name
+        for group in (*LABEL_NAMES.values(), *options.columns.given().values())
+        for name in group
+    ]
+    source = Source(path, set(map(simplify, names)))
+    return next(module for module in _formats() if module.recognises(source)).read(source, options)
+
+
+def companions(paths: list[Path], options: StudyOptions) -> set[Path]:
+    finders = [module.companions for module in _formats() if hasattr(module, "companions")]
+    return {path for find in finders for path in find(paths, options)}
+
+
+@cache
+def _formats() -> list[ModuleType]:
+    """Formats that are no tables come first, and the tidy table, which takes anything, last."""
+    modules = [
+        import_module(f"{__name__}.{found.name}") for found in pkgutil.iter_modules(__path__)
+    ]
+    return sorted(
+        modules, key=lambda module: (module.__name__.endswith("tidy"), bool(module.HEADERS))
+    )

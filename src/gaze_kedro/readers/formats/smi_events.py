@@ -1,0 +1,61 @@
+"""SMI BeGaze event files, which interleave several tables."""
+
+import re
+
+import pandas as pd
+
+from gaze_kedro.errors import InputError
+from gaze_kedro.readers.columns import read_columns
+from gaze_kedro.readers.options import StudyOptions
+from gaze_kedro.readers.recording import Recording
+from gaze_kedro.readers.source import Source
+from gaze_kedro.readers.tables import Table, simplify
+
+HEADERS: list[str] = []
+
+_TITLE = "Table Header for Fixations"
+_NUMBERS = {
+    "x": ["Location X"],
+    "y": ["Location Y"],
+    "onset": ["Start"],
+    "duration": ["Duration"],
+    "pupil": ["Avg. Pupil Size X"],
+}
+_SHOWN = re.compile(
+    r"UserEvent\W+(\d+)\W.*Message:\s*(.+\.(?:png|jpe?g|bmp|avi|wmv|mp4))", re.IGNORECASE
+)
+
+
+def recognises(source: Source) -> bool:
+    return _TITLE.casefold() in source.head.casefold()
+
+
+def read(source: Source, options: StudyOptions) -> Recording:
+    lines = source.content.decode().splitlines()
+    title = next(i for i, line in enumerate(lines) if _TITLE.casefold() in line.casefold())
+    header = next((i for i in range(title + 1, len(lines)) if lines[i].strip(",;\t ")), None)
+    if header is None:
+        raise InputError(f"{source.path} ends before its first fixation. Export it again.")
+    # The other tables' rows are blanked, not removed, so that errors name the right line.
+    kept = (
+        line if i == header or line.lstrip('"').startswith("Fixation") else ""
+        for i, line in enumerate(lines)
+    )
+    table = Table(source.path, "\n".join([*kept, ""]).encode(), {simplify("Location X")})
+    recording = read_columns(
+        table,
+        options,
+        "SMI BeGaze",
+        _NUMBERS,
+        {"eye": ["Event Type"]},
+        {"onset": "us", "duration": "us"},
+    )
+    rows = recording.rows
+    rows["eye"] = rows["eye"].map(lambda kind: kind[-1])
+    subject = re.search(r"^Subject:[\s,;]*([^\t;,\r\n]+)", "\n".join(lines[:title]), re.MULTILINE)
+    if "participant" not in rows and subject:
+        rows["participant"] = subject[1].strip()
+    if "trial" in rows and not options.columns.stimulus:
+        shown = {match[1]: match[2] for match in map(_SHOWN.match, reversed(lines)) if match}
+        rows["stimulus"] = pd.Series(rows["trial"].astype(object).map(shown), dtype=object)
+    return recording

@@ -1,0 +1,30 @@
+"""SMI BeGaze's "Event Statistics" export: one table of fixations, saccades and blinks."""
+
+from gaze_kedro.readers.columns import read_columns
+from gaze_kedro.readers.options import StudyOptions
+from gaze_kedro.readers.recording import Recording
+from gaze_kedro.readers.source import Source
+
+_NUMBERS = {
+    "x": ["Fixation Position X", "Visual Intake Position X"],
+    "y": ["Fixation Position Y", "Visual Intake Position Y"],
+    "onset": ["Event Start Trial Time", "Event Start Raw Time"],
+    "duration": ["Event Duration"],
+    "pupil": ["Fixation Average Pupil Diameter", "Visual Intake Average Pupil Diameter"],
+}
+HEADERS = [name for names in _NUMBERS.values() for name in names]
+
+
+def recognises(source: Source) -> bool:
+    return source.table.has_any(_NUMBERS["onset"])
+
+
+def read(source: Source, options: StudyOptions) -> Recording:
+    text = {"eye": ["Eye L/R"], "kind": ["Category"]}
+    recording = read_columns(source.table, options, "SMI BeGaze", _NUMBERS, text)
+    if "kind" in recording.rows:
+        kind = recording.rows["kind"].astype("string").str.casefold()
+        recording.drop(
+            ~kind.isin(["fixation", "visual intake"]), "saccades, blinks and other events"
+        )
+    return recording

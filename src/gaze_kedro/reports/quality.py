@@ -1,0 +1,78 @@
+"""The data-quality report."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from gaze_kedro.errors import listing
+from gaze_kedro.reports.formats import stamp_for
+from gaze_kedro.reports.page import Report, colour, render
+from gaze_kedro.reports.scanpath_figures import frame_screen
+from gaze_kedro.scanpaths.problems import find_problems
+from gaze_kedro.scanpaths.table import StudyInfo, trials_of
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_MOST_ROWS, _MOST_TASKS, _PLOTTED_FIXATIONS = 300, 20, 200_000
+
+
+def quality_report(fixations: pd.DataFrame, files: pd.DataFrame) -> Report:
+    info, trials = StudyInfo.of(fixations), trials_of(fixations)
+    problems = find_problems(fixations, trials)
+    tasks = f"{trials['task'].nunique()} task(s)" if "task" in trials else "no task labels"
+    summary = (
+        f"{len(fixations):,} fixations in {len(trials):,} trial(s) of "
+        f"{trials['participant'].nunique()} participant(s), with {tasks}."
+    )
+    labels = (
+        trials["task"].fillna("(none)") if "task" in trials else pd.Series("trials", trials.index)
+    )
+    labels = labels.where(labels.isin(labels.value_counts().index[:_MOST_TASKS]), "(others)")
+    counts = pd.crosstab(trials["participant"], labels)
+    counts.insert(
+        len(counts.columns),
+        "fixations",
+        trials.groupby("participant")["length"].sum(),
+        allow_duplicates=True,
+    )
+    sample = fixations.iloc[:: len(fixations) // _PLOTTED_FIXATIONS + 1]
+    return render(
+        "quality.html",
+        title=f"Data quality: {info.name}",
+        answer=" ".join([summary, *info.notes, *problems]),
+        tables={},
+        drawings={
+            "distributions": partial(_distributions, fixations=sample, lengths=trials["length"])
+        },
+        stamp=stamp_for(info),
+        summary=summary,
+        problems=problems,
+        info=info,
+        candidates="" if "task" in trials else listing(info.label_candidates, 40),
+        counts=counts.reset_index(allow_duplicates=True).head(_MOST_ROWS),
+        files=files.head(_MOST_ROWS),
+        cut=max(len(files), len(counts)) > _MOST_ROWS,
+    )
+
+
+def _distributions(figure: "Figure", fixations: pd.DataFrame, lengths: pd.Series) -> None:
+    names = {"duration": "Duration (ms)", "pupil": "Pupil size"}
+    series = {label: fixations[name].dropna() for name, label in names.items() if name in fixations}
+    series["Fixations per trial"] = lengths
+    figure.set_figheight(2.6)
+    screen, *others = figure.subplots(1, 1 + len(series))
+    low, high = fixations[["x", "y"]].quantile([0.002, 0.998]).to_numpy()
+    counts, across, down = np.histogram2d(
+        fixations["x"], fixations["y"], 48, list(zip(low, high, strict=True))
+    )
+    screen.imshow(
+        np.sqrt(counts.T), extent=(across[0], across[-1], down[-1], down[0]), cmap="Blues"
+    )
+    frame_screen(screen, fixations)
+    screen.set_xlabel("Position")
+    for axes, (label, values) in zip(others, series.items(), strict=True):
+        axes.hist(values.clip(upper=values.quantile(0.995)), 40, color=colour(0))
+        axes.set(xlabel=label, yticks=[])

@@ -1,0 +1,53 @@
+"""Features of a study's design or data that can mislead its results."""
+
+import pandas as pd
+
+from gaze_kedro.errors import listing
+from gaze_kedro.scanpaths.design import assignment_of, stimulus_gives_task
+
+_FEW_FIXATIONS = 5
+_IMBALANCE = 2
+_PLAUSIBLE_MEDIAN_MS = (80, 1000)
+
+
+def find_problems(fixations: pd.DataFrame, trials: pd.DataFrame) -> list[str]:
+    problems = _design_problems(trials) if "task" in trials else []
+    short = int((trials["length"] < _FEW_FIXATIONS).sum())
+    if short and trials["length"].max() > 1:
+        problems.append(f"{short} trial(s) have fewer than {_FEW_FIXATIONS} fixations.")
+    for name in ("duration", "pupil"):
+        if name in fixations and (missing := fixations[name].isna().mean()) > 0.05:
+            problems.append(f"{missing:.0%} of fixations have no {name}.")
+    low, high = _PLAUSIBLE_MEDIAN_MS
+    if "duration" in fixations and not low <= (median := fixations["duration"].median()) <= high:
+        problems.append(
+            f"The median fixation lasts {median:.0f} ms. Check the unit and the detection."
+        )
+    return problems
+
+
+def _design_problems(trials: pd.DataFrame) -> list[str]:
+    problems = []
+    if unlabelled := int(trials["task"].isna().sum()):
+        problems.append(f"{unlabelled} trial(s) have no task.")
+    trials = trials.dropna(subset="task")
+    counts, people = trials["task"].value_counts(), trials.groupby("task")["participant"].nunique()
+    if len(counts) < 2:
+        return [*problems, "There is only one task, so there is nothing to decode."]
+    if trials["participant"].nunique() > 1 and (people == 1).any():
+        problems.append(
+            f"Only one participant did the task(s) {listing(people.index[people == 1])}, which "
+            "therefore cannot be tested on new people."
+        )
+    if counts.iloc[0] > _IMBALANCE * counts.iloc[-1]:
+        problems.append(
+            f"The tasks are unbalanced: {counts.index[0]!r} has {counts.iloc[0]} trials and "
+            f"{counts.index[-1]!r} has {counts.iloc[-1]}. Read balanced accuracy, not accuracy."
+        )
+    if stimulus_gives_task(trials):
+        problems.append("Each stimulus has only one task, so the stimulus gives the task away.")
+    if assignment_of(trials) == "participants":
+        problems.append(
+            "Each participant did one task, so any difference between groups looks like the task."
+        )
+    return problems
