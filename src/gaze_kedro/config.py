@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from kedro.config import AbstractConfigLoader, MissingConfigException, OmegaConfigLoader
+from kedro.utils import find_kedro_project
 from omegaconf.errors import OmegaConfBaseException
 from yaml import YAMLError
 
@@ -35,6 +36,9 @@ class LayeredConfigLoader(AbstractConfigLoader):
             given = _merge(given, layer)
         self.parameters = validated(Parameters, given, "parameter", f"--params or {conf_source}")
         values = self.parameters.model_dump(mode="json")
+        if cache := self.parameters.compute.cache:
+            project = find_kedro_project(Path.cwd()) or Path.cwd()
+            values["compute"]["cache"] = str(project / Path(cache).expanduser())
         folders_of_outputs = {
             "study_folder": self.parameters.study.folder,
             "predict_folder": folder_name(self.parameters.predict.path or "."),

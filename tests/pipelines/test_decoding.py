@@ -146,6 +146,13 @@ ctgan.generator: {enabled: false}
     assert "ctgan" not in lineage
 
 
+def test_a_path_may_start_with_a_tilde(project, study_file, monkeypatch):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(study_file.parent))
+    project.run("ingestion", study={"path": "~/study.csv"})
+    assert project.table("files.csv")["file"].item() == str(study_file)
+
+
 def test_local_settings_apply_under_quick(project, study_file):
     project.write("conf/local/parameters.yml", f"study:\n  path: {study_file}\n")
     project.run(env="quick")

@@ -78,6 +78,7 @@ def test_a_synthetic_study_is_exported_in_parts(project, study_file, monkeypatch
     monkeypatch.setattr(export, "_TRIALS_PER_TASK_AT_ONCE", 10)
     project.run("export", study={"path": str(study_file)}, export={"trials": 101, "format": kind})
     [path] = project.versions(f"synthetic_study.{kind}")
-    trials = trials_of(read_fixations(path))
+    trials = trials_of(exported := read_fixations(path))
+    assert StudyInfo.of(exported).simulated
     assert sorted(trials["task"].value_counts()) == [25, 25, 25, 26]
     assert trials["participant"].str.startswith("synthetic-").all()

@@ -54,6 +54,9 @@ VARIANTS = {
     "label case": CLEAN.replace("007,2,search", "007,2, Search "),
     "label on the first row only": CLEAN.replace("read,250", ",250"),
     "repeated header": lines(HEADER, *ROWS[:3], HEADER, *ROWS[3:]),
+    "total row": CLEAN + "Total,9,,560,1631,420.75,1400\n",
+    "decomposed accent": CLEAN.replace("Zoë,1", "Zoe\u0308,1"),
+    "whole numbers with a point": CLEAN.replace("007,2", "007,2.0"),
     "repeated row": lines(HEADER, *ROWS, ROWS[0]),
     "missing positions": CLEAN + "007,1,read,900,.,NA,100\n",
 }
@@ -69,6 +72,11 @@ def test_workbooks_and_parquet_give_the_clean_result(saved, tmp_path, suffix):
     table, path = pd.read_csv(saved(CLEAN), dtype={"participant": str}), tmp_path / f"s.{suffix}"
     (table.to_excel if suffix == "xlsx" else table.to_parquet)(path, index=False)
     pd.testing.assert_frame_equal(read(path), read(saved(CLEAN)))
+
+
+def test_the_simulated_study_stays_marked_when_it_is_read_back(study, tmp_path):
+    study.to_parquet(tmp_path / "fixations.parquet")
+    assert StudyInfo.of(read(tmp_path)).simulated
 
 
 def test_seconds_become_milliseconds(saved):
@@ -110,6 +118,7 @@ def test_exclusions_are_applied_and_counted(saved):
         (CLEAN.replace("read,250", "search,250"), "line 3: trial '1' .* two task labels"),
         (CLEAN.replace("007,2", ",2"), "line 4: the participant is blank"),
         ("trial;x;y\n1;1,234;5\n", "could be 1234 or 1.234.*study.decimal"),
+        ("trial;z;x;y\n1;0,5;1,234;5.5\n", "could be 1234 or 1.234.*study.decimal"),
         (gzip.compress(CLEAN.encode())[:-20], "cannot be read"),
         (
             lines(HEADER, *(f"a,1,read,{t + d},{d},5,200" for t in (0, 300, 600) for d in (1, 9))),

@@ -35,7 +35,7 @@ class DemonstrationsDataset(AbstractDataset[ScriptedFlights, pd.DataFrame]):
         self, path: str, recordings: str | None = None, metadata: dict[str, Any] | None = None
     ) -> None:
         self._root = Path(path)
-        self._folder = Path(recordings).expanduser() if recordings else None
+        self._folder = Path(recordings) if recordings else None
         self.metadata = metadata
 
     def save(self, data: ScriptedFlights) -> None:

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import Field, NonNegativeInt, PositiveInt
 
-from gaze_kedro.options import Options
+from gaze_kedro.options import Options, UserPath
 
 DecoderName = Literal[
     "ensemble", "random_forest", "lightgbm", "xgboost", "hist_gradient_boosting", "inception_time"
@@ -37,8 +37,8 @@ class InceptionOptions(Options):
 
 
 class PredictOptions(Options):
-    path: str | None = None
-    model: str | None = None
+    path: UserPath | None = None
+    model: UserPath | None = None
 
 
 class DecodingOptions(Options):

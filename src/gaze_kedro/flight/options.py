@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import Field, PositiveFloat, PositiveInt
 
-from gaze_kedro.options import Options, folder_name
+from gaze_kedro.options import Options, UserPath, folder_name
 
 Method = Literal["gril", "bc", "bc_cgl", "agil", "gril_shuffled_gaze"]
 BASELINE = "bc"
@@ -12,7 +12,7 @@ METHODS_WITHOUT_GAZE = ("bc",)
 
 
 class DemonstrationOptions(Options):
-    path: str | None = None
+    path: UserPath | None = None
     flights: PositiveInt = 90
 
     @property
@@ -43,7 +43,7 @@ class FlightOptions(Options):
 class GrilOptions(Options):
     methods: tuple[Method, ...] = Field(default=("gril", "bc", "bc_cgl", "agil"), min_length=1)
     seeds: PositiveInt = 1
-    encoder_weights: str | None = None
+    encoder_weights: UserPath | None = None
     demonstrations: DemonstrationOptions = DemonstrationOptions()
     training: TrainingOptions = TrainingOptions()
     flights: FlightOptions = FlightOptions()

@@ -39,4 +39,6 @@ class SyntheticStudy:
                 seed = derive_seed(self.seed, "export", start)
                 rows = sample_trials(self.fitted, min(size, self.trials - start), seed)
             number = (rows.pop("draw") + start + 1).astype(str)
-            yield self.source.mark(rows.assign(participant="synthetic-" + number, trial=number))
+            yield self.source.mark(
+                rows.assign(participant="synthetic-" + number, trial=number, synthetic=True)
+            )

@@ -77,6 +77,7 @@ def read_columns(
         pupil_unit=_pupil_unit(headers.get("pupil", "")),
         label_candidates=[name for name in table.headers if name and name not in used],
     )
+    recording.count(table.had_total_row, "closing rows of totals")
     for role in sorted(_PLAUSIBLE_MS.keys() & headers.keys()):
         unit = unit_of(headers[role]) or (units or {}).get(role, "")
         if unit not in MILLISECONDS and (unit := time_unit(rows, role)) != "ms":

@@ -14,7 +14,7 @@ _NOT_DATA = ("readme", "license", "licence", "changes", "notes")
 
 def find_files(options: StudyOptions) -> tuple[list[Path], list[Path]]:
     """The files to read, and the ones that look like data but are passed over."""
-    root = Path(str(options.path)).expanduser()
+    root = Path(str(options.path))
     if not root.exists():
         raise InputError(f"{root} does not exist. Give the path of a file or a folder.")
     if not root.is_dir():
@@ -29,7 +29,7 @@ def find_files(options: StudyOptions) -> tuple[list[Path], list[Path]]:
             part.startswith((".", "~$", "__MACOSX")) for part in file.relative_to(root).parts
         )
     ]
-    design = Path(options.design).expanduser().resolve() if options.design else None
+    design = Path(options.design).resolve() if options.design else None
     files = [file for file in files if file.resolve() != design]
     others = companions(files, options) | {file for file in files if file.stem.lower() in _NOT_DATA}
     if not set(files) - others:

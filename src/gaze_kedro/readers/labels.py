@@ -1,6 +1,7 @@
 """Labels from outside the recordings: file names, and a design table."""
 
 import re
+import unicodedata
 from pathlib import Path
 
 import pandas as pd
@@ -16,7 +17,7 @@ _DESIGN_NAMES = {**LABEL_NAMES, "file": ("file", "file_name", "recording")}
 
 
 def label_key(label: str) -> str:
-    return re.sub(r"\s+", "", label).casefold()
+    return re.sub(r"\s+", "", unicodedata.normalize("NFKC", label)).casefold()
 
 
 def unify_spellings(labels: pd.Series) -> pd.Series:
@@ -63,7 +64,7 @@ class Design:
     """A table that gives labels by file, participant, trial or stimulus, or several of them."""
 
     def __init__(self, options: StudyOptions) -> None:
-        self.path = Path(str(options.design)).expanduser()
+        self.path = Path(str(options.design))
         given = options.columns.given()
         names = {
             role: [*given.get(role, ())[:1], *common] for role, common in _DESIGN_NAMES.items()

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import PositiveFloat
 
-from gaze_kedro.options import Options, folder_name
+from gaze_kedro.options import Options, UserPath, folder_name
 
 
 class ColumnNames(Options):
@@ -52,17 +52,17 @@ class Cleaning(Options):
 
 class StudyOptions(Options):
     name: Literal["borji2014", "greene2012"] | None = None
-    path: str | None = None
+    path: UserPath | None = None
     files: str | None = None
     mirror: str | None = None
     columns: ColumnNames = ColumnNames()
     pattern: str | None = None
-    design: str | None = None
+    design: UserPath | None = None
     trials_per_file: bool = False
     eye: Literal["left", "right"] | None = None
     decimal: Literal["point", "comma"] | None = None
     screen: Screen | None = None
-    stimuli: str | None = None
+    stimuli: UserPath | None = None
     exclude: Exclusions = Exclusions()
     clean: Cleaning = Cleaning()
     window_seconds: PositiveFloat | None = None
@@ -71,13 +71,14 @@ class StudyOptions(Options):
     def for_unlabelled(self, path: str) -> "StudyOptions":
         """The same way of reading, for other files and without the study's labels or exclusions."""
         columns = self.columns.model_copy(update={"task": None})
+        pattern = None if "<task>" in (self.pattern or "") else self.pattern
         clean = self.clean.model_copy(update={"unlabelled": False})
         unlabelled = {
             "columns": columns,
             "clean": clean,
             "exclude": Exclusions(),
             "design": None,
-            "pattern": None,
+            "pattern": pattern,
         }
         return self.model_copy(update={"path": path, **unlabelled})
 

@@ -1,5 +1,6 @@
 """One file, decoded only as far as a format asks."""
 
+import re
 from collections.abc import Collection
 from functools import cached_property
 from pathlib import Path
@@ -8,6 +9,7 @@ from gaze_kedro.readers.files import as_utf8, is_text, read_bytes
 from gaze_kedro.readers.tables import Table
 
 _HEAD_BYTES = 2**16
+_SUBJECT = re.compile(r'[\r\n]"?(?:Subject|Participant):[ \t,;"]*([^\t;,"\r\n]+)', re.IGNORECASE)
 
 
 class Source:
@@ -19,6 +21,12 @@ class Source:
     @cached_property
     def head(self) -> str:
         return self.content[:_HEAD_BYTES].decode(errors="ignore")
+
+    @property
+    def subject(self) -> str | None:
+        """The participant that a preamble above the table names."""
+        named = _SUBJECT.search(self.head)
+        return named[1].strip() if named else None
 
     @cached_property
     def table(self) -> Table:

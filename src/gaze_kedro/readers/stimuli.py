@@ -12,7 +12,7 @@ class Stimuli:
     """Looks names up among the folder's own files, so a label never becomes a path."""
 
     def __init__(self, folder: str | None = None) -> None:
-        root = Path(folder).expanduser() if folder else None
+        root = Path(folder) if folder else None
         files = (
             [path for path in sorted(root.rglob("*")) if path.suffix.lower() in _SUFFIXES]
             if root

@@ -13,11 +13,11 @@ from gaze_kedro.scanpaths.segments import Segments, gaze_spread, saccades
 from gaze_kedro.scanpaths.table import measures_of, take_trials, trials_of
 
 _PEERS, _DONORS = 5, 3
-_HABIT_BLEND = 0.4
+_HABIT_BLEND = 0.25
 # Distances that rank a peer of the same stimulus first, then one of the same task.
 _OTHER_STIMULUS, _OTHER_TASK = 1000, 10
 # A new observer's offset, relative to how near real observers come to each other.
-_OFFSET = 1.4
+_OFFSET = 2.2
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 _CALIBRATION_FIXATIONS, _CALIBRATION_LEVELS = 12_000, np.linspace(0, 1, 41)
 

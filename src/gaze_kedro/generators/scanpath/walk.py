@@ -15,7 +15,7 @@ _DISTANCE_WEIGHT, _DISTANCE_FLOOR = 6.7, 0.05
 _LAST_SACCADE_WEIGHT, _MOMENT_WEIGHT = 0.1, 0.3
 # ...with how unlike its real turn the turn would be, and with each earlier use.
 _TURN_WEIGHT, _REUSE_COST = 6.0, 5.0
-_OTHER_DONOR_COST = 4.5
+_OTHER_DONOR_COST = 5.5
 _FORBIDDEN = 1e4
 # A saccade bends toward the real landing place by at most this share of its length. It bends
 # less sideways and partly regains its length, which keeps directions and amplitudes true.

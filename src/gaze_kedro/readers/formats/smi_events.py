@@ -47,14 +47,13 @@ def read(source: Source, options: StudyOptions) -> Recording:
         options,
         "SMI BeGaze",
         _NUMBERS,
-        {"eye": ["Event Type"]},
+        {"eye": [table.require("Event Type", ["Event Type"])]},
         {"onset": "us", "duration": "us"},
     )
     rows = recording.rows
     rows["eye"] = rows["eye"].map(lambda kind: kind[-1])
-    subject = re.search(r"^Subject:[\s,;]*([^\t;,\r\n]+)", "\n".join(lines[:title]), re.MULTILINE)
-    if "participant" not in rows and subject:
-        rows["participant"] = subject[1].strip()
+    if "participant" not in rows and source.subject:
+        rows["participant"] = source.subject
     if "trial" in rows and not options.columns.stimulus:
         shown = {match[1]: match[2] for match in map(_SHOWN.match, reversed(lines)) if match}
         rows["stimulus"] = pd.Series(rows["trial"].astype(object).map(shown), dtype=object)

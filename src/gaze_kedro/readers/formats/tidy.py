@@ -40,7 +40,15 @@ def read(source: Source, options: StudyOptions) -> Recording:
         del numbers["duration"], numbers["onset"]
     elif given.keys() & {"duration", "onset"} or table.find(numbers["duration"] + numbers["onset"]):
         numbers["onset"] = numbers["onset"] + numbers.pop("time")
-    return read_columns(table, options, "tidy table", numbers, {"eye": ["eye", "eye_used"]})
+    text = {"eye": ["eye", "eye_used"], "simulated": ["simulated"], "synthetic": ["synthetic"]}
+    if table.study:
+        text["recording"] = ["recording"]
+    recording = read_columns(table, options, "tidy table", numbers, text)
+    # This project's own outputs keep their marks when they are read back.
+    marks = recording.rows.filter(["simulated", "synthetic"]).isin(["True", "true", "TRUE"])
+    recording.simulated = bool(table.study.get("simulated") or marks.any(axis=None))
+    recording.pupil_unit = table.study.get("pupil_unit", recording.pupil_unit)
+    return recording
 
 
 def _for_eye(names: list[str], eye: str) -> list[str]:

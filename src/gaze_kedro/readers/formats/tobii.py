@@ -1,7 +1,5 @@
 """Tobii Pro Lab and Tobii Studio. Most exports repeat a fixation on each of its samples."""
 
-import re
-
 import pandas as pd
 
 from gaze_kedro.readers.columns import joined, number_runs, read_columns
@@ -63,9 +61,8 @@ def _position(table: Table, *stems: str) -> dict[str, list[str]]:
 def _identify(recording: Recording, source: Source) -> None:
     """Each showing of a stimulus is a trial, and so is each stretch between two."""
     rows = recording.rows
-    named = re.search(r"^(?:Subject|Participant):\s*([^\t;,\r\n]+)", source.head, re.MULTILINE)
-    if "participant" not in rows and named:
-        rows["participant"] = named[1].strip()
+    if "participant" not in rows and source.subject:
+        rows["participant"] = source.subject
     if "trial" in rows:
         return
     parts = [rows["session"]] if "session" in rows else []
