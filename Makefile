@@ -1,14 +1,14 @@
 PYTHON ?= $(shell command -v python3.11 >/dev/null && python3.11 -V >/dev/null 2>&1 && echo python3.11 || echo python3)
 BIN := .venv/bin
 
-.PHONY: setup run test lint
+.PHONY: setup run test lint airsim test-airsim
 
 setup: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	@echo "Installing into .venv; the first time takes a few minutes."
-	$(BIN)/pip install --quiet -c constraints.txt -e ".[dev,viz]"
+	$(BIN)/pip install --quiet -c constraints.txt -e ".[dev,record,viz]"
 	touch $@
 
 run: setup
@@ -16,6 +16,17 @@ run: setup
 
 test: setup
 	$(BIN)/pytest -n 2 $(ARGS)
+
+airsim: .venv/airsim-installed
+
+# The official client cannot be installed the usual way: its RPC library pins an ancient tornado.
+.venv/airsim-installed: .venv/installed
+	$(BIN)/pip install --quiet -c constraints.txt rpc-msgpack setuptools wheel cosysairsim
+	$(BIN)/pip install --quiet -c constraints.txt --no-deps --no-build-isolation airsim
+	touch $@
+
+test-airsim: airsim
+	$(BIN)/pytest -n 2 -m airsim $(ARGS)
 
 lint: setup
 	$(BIN)/ruff check .

@@ -37,3 +37,15 @@ flight_report:
   filepath: data/08_reporting/${runtime_params:flight_folder}/flight.html
   versioned: true
   metadata: {kedro-viz: {layer: reporting}}
+
+"{method}.onnx":
+  type: gaze_kedro.datasets.OnnxDataset
+  filepath: data/06_models/${runtime_params:flight_folder}/{method}/policy.onnx
+  versioned: true
+  metadata: {kedro-viz: {layer: models}}
+
+flights_so_far:
+  type: gaze_kedro.datasets.CsvDataset
+  filepath: data/08_reporting/${runtime_params:flight_folder}/flights_so_far.csv
+  versioned: true
+  metadata: {kedro-viz: {layer: reporting}}

@@ -1,12 +1,19 @@
-"""Kedro's `run`, with lists in `--params` and bad input reported as one message."""
+"""The commands: `record`, and Kedro's `run` with lists in `--params` and plain errors."""
 
 import copy
+import os
 import re
+import shlex
 import warnings
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, cast
 
 import click
 from kedro.framework.cli.project import run as kedro_run
+from kedro.framework.session import KedroSession
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 from yaml import YAMLError
@@ -19,12 +26,12 @@ def cli() -> None:
     """Commands of gaze-kedro."""
 
 
-def _run(**options: Any) -> Any:
-    assert kedro_run.callback is not None
+@contextmanager
+def _as_one_message() -> Iterator[None]:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         try:
-            return kedro_run.callback(**options)
+            yield
         except Exception as error:
             cause: BaseException | None = error
             while cause and not isinstance(cause, InputError):
@@ -49,5 +56,45 @@ def _parse_params(context: click.Context, option: click.Parameter, value: Any) -
 
 run = copy.deepcopy(kedro_run)
 next(option for option in run.params if option.name == "params").callback = _parse_params
-run.callback = _run
+assert kedro_run.callback is not None
+run.callback = _as_one_message()(kedro_run.callback)
 cli.add_command(run)
+
+
+@cli.command()
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+@click.option("--gaze", type=click.Choice(["lsl", "mouse", "none"]), required=True)
+@click.option("--flights", type=click.IntRange(1), default=90, show_default=True)
+@click.option("--stream", help="The LSL stream's name; by default the first of type Gaze.")
+@click.option("--channels", type=(int, int), default=(0, 1), help="The stream's x and y channels.")
+@click.option("--from-bottom", is_flag=True, help="The stream's y runs upward.")
+@_as_one_message()
+def record(
+    folder: Path,
+    gaze: str,
+    flights: int,
+    stream: str | None,
+    channels: tuple[int, int],
+    from_bottom: bool,
+) -> None:
+    """Fly the catalog's simulator yourself, and add each completed flight to FOLDER."""
+    os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
+    if not (find_spec("pygame") and find_spec("pylsl")):
+        raise InputError('Recording needs two more packages: pip install -e ".[record]"')
+    from gaze_kedro.flight.recorder.gaze import MouseGaze, NoGaze, StreamGaze
+    from gaze_kedro.flight.recorder.window import Recorder
+
+    with KedroSession.create() as run:
+        catalog = cast(KedroSession, run).load_context().catalog
+    spec = catalog.load("simulator")
+    source = (
+        StreamGaze(stream, channels, from_bottom)
+        if gaze == "lsl"
+        else {"mouse": MouseGaze, "none": NoGaze}[gaze]()
+    )
+    with spec.build("seen") as simulator:
+        kept = Recorder(simulator, source, folder).run(flights, catalog.load("params:seed"))
+    click.echo(
+        f"{kept} flight(s) added. Train on them with:\n"
+        f"kedro run --pipelines=gril --params gril.demonstrations.path={shlex.quote(str(folder))}"
+    )

@@ -3,9 +3,9 @@
 from typing import Any
 
 from gaze_kedro.config import LayeredConfigLoader
-from gaze_kedro.hooks import ProjectHooks
+from gaze_kedro.hooks import LiveFlightHooks, ProjectHooks
 
-HOOKS = (ProjectHooks(),)
+HOOKS = (ProjectHooks(), LiveFlightHooks())
 # Gaze is biometric data: nothing about a run leaves the machine.
 DISABLE_HOOKS_FOR_PLUGINS = ("kedro-telemetry",)
 CONFIG_LOADER_CLASS = LayeredConfigLoader

@@ -12,12 +12,14 @@ from gaze_kedro.flight.demonstrations.recordings import read_recordings
 from gaze_kedro.flight.learning.acting import Actor
 from gaze_kedro.flight.learning.batches import Batch, batches, mirror_at_random
 from gaze_kedro.flight.learning.encoder import fetch_encoder
+from gaze_kedro.flight.learning.export import export_policy, one_thread_session
 from gaze_kedro.flight.learning.frames import Frames, pack_frames
 from gaze_kedro.flight.learning.networks import NETWORKS
 from gaze_kedro.flight.learning.policy import load_policies, save_policies
 from gaze_kedro.flight.learning.training import train_policy
 from gaze_kedro.flight.options import TrainingOptions
 from gaze_kedro.flight.results import summarise_flights
+from gaze_kedro.flight.simulator import ForestSimulator
 from gaze_kedro.flight.task import PITCH, YAW
 
 OPTIONS = TrainingOptions(input_size=56, steps=40, batch_size=16)
@@ -127,3 +129,16 @@ def test_errors_are_over_starts_and_differences_are_paired():
     assert gril["completed_se"] == pytest.approx(np.std([0.25, 0.5, 1], ddof=1) / 3**0.5)
     assert (gril["gain"], gril["gain_se"]) == (0.25, 0)
     assert gril["seconds_to_truck"] == pytest.approx(np.mean([10, 10.5, 11.5]))
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("method", ["gril", "agil"])
+def test_an_exported_policy_agrees_with_pytorch_and_has_no_gaze_head(method, data, encoder):
+    policy = train_policy(method, data, encoder, OPTIONS.model_copy(update={"steps": 8}), 0)
+    model, simulator = export_policy(policy), ForestSimulator()
+    frames = np.stack([simulator.reset(seed=seed)[0] for seed in range(5)])
+    [controls] = one_thread_session(model).run(None, {"frames": frames})
+    np.testing.assert_allclose(controls, Actor(policy)(frames)[0], atol=1e-4)
+    assert controls.std(axis=0).max() > 1e-4
+    assert b"gaze_head" not in model
+    assert b"site-packages" not in model

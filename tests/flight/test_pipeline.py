@@ -1,9 +1,13 @@
+import subprocess
+import sys
+
 import pandas as pd
 import pytest
 
 from gaze_kedro.errors import InputError
 from gaze_kedro.flight.learning import training
 from gaze_kedro.flight.simulator import ForestSimulator
+from tests.support import ROOT
 
 
 def test_the_command_trains_flies_and_reports(project, encoder_file):
@@ -19,6 +23,13 @@ def test_the_command_trains_flies_and_reports(project, encoder_file):
     assert len(list(project.folder.glob("data/01_raw/**/log.csv"))) == 2
     assert len(list(project.folder.glob("data/06_models/**/seed_0.safetensors"))) == 2
     assert project.page("flight.html").count("data:image/webp") == 2
+
+    example = [sys.executable, "-X", "importtime", ROOT / "examples/fly_onnx.py"]
+    flown = subprocess.run(
+        [*example, project.versions("policy.onnx")[0]], capture_output=True, text=True
+    )
+    assert flown.stdout.strip() in ("completed", "collision", "timeout")
+    assert " torch\n" not in flown.stderr
 
 
 def test_test_starts_serve_only_the_final_flights_and_a_rerun_trains_nothing(

@@ -58,8 +58,16 @@ def _call(function: str, arguments: dict[str, Any]) -> Any:
     return pkgutil.resolve_name(function)(**arguments)
 
 
-def run_jobs(jobs: Sequence[Job], compute: ComputeOptions, description: str) -> list[Any]:
-    """The jobs' results, in order. Each is stored as it arrives, so a stopped run resumes."""
+def run_jobs(
+    jobs: Sequence[Job],
+    compute: ComputeOptions,
+    description: str,
+    arrived: Callable[[Any], object] = id,
+) -> list[Any]:
+    """The jobs' results, in order. Each is stored as it arrives, so a stopped run resumes.
+
+    `arrived` sees each result early, for a caller that must keep them if a later job fails.
+    """
     memory = joblib.Memory(compute.cache, verbose=0)
     stored = memory.cache(_produce, ignore=["produce"])
     keys, versions = _keys(jobs) if compute.cache else ([""] * len(jobs), {})
@@ -69,6 +77,8 @@ def run_jobs(jobs: Sequence[Job], compute: ComputeOptions, description: str) -> 
         for index, (key, job) in enumerate(zip(keys, jobs, strict=True))
         if stored.check_call_in_cache(key, None)
     }
+    for result in results.values():
+        arrived(result)
     missing = [joblib.delayed(_execute)(i, job) for i, job in enumerate(jobs) if i not in results]
     os.environ.update(_WORKER_ENVIRONMENT | dict(os.environ))
     with joblib.parallel_config("loky", inner_max_num_threads=1):
@@ -77,6 +87,7 @@ def run_jobs(jobs: Sequence[Job], compute: ComputeOptions, description: str) -> 
         )
         for index, result in track(pool(missing), description, len(jobs), done=len(results)):
             results[index] = stored(keys[index], partial(_identity, result))
+            arrived(result)
     if missing:
         memory.reduce_size(bytes_limit=int(compute.cache_gb * 2**30))
     return [results[index] for index in range(len(jobs))]

@@ -1,7 +1,9 @@
 """Kedro datasets: where files and downloads enter and leave."""
 
 from gaze_kedro.datasets.flight import (
+    AirSimDataset,
     DemonstrationsDataset,
+    OnnxDataset,
     PoliciesDataset,
     SimulatorDataset,
     TrainingSetDataset,
@@ -22,12 +24,14 @@ from gaze_kedro.datasets.sources import (
 )
 
 __all__ = [
+    "AirSimDataset",
     "ChosenDecoderDataset",
     "CsvDataset",
     "DecoderDataset",
     "DemonstrationsDataset",
     "GeneratorDataset",
     "NewRecordingsDataset",
+    "OnnxDataset",
     "ParquetDataset",
     "PoliciesDataset",
     "ReportDataset",

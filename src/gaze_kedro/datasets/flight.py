@@ -8,6 +8,7 @@ from kedro.io import AbstractDataset
 
 from gaze_kedro.datasets.outputs import WholeFileDataset
 from gaze_kedro.datasets.sources import ReadOnlyDataset
+from gaze_kedro.flight.airsim.options import AirSimOptions
 from gaze_kedro.flight.demonstrations.recordings import read_recordings
 from gaze_kedro.flight.demonstrations.scripted import ScriptedFlights
 from gaze_kedro.flight.learning.frames import Frames, TrainingSet, pack_frames
@@ -26,6 +27,17 @@ class SimulatorDataset(ReadOnlyDataset[SimulatorSpec]):
 
     def _describe(self) -> dict[str, Any]:
         return self._spec.model_dump()
+
+
+class AirSimDataset(SimulatorDataset):
+    """AirSim or Cosys-AirSim. See `AirSimOptions` for the keys."""
+
+    def __init__(
+        self, scene: str = "seen", metadata: dict[str, Any] | None = None, **keys: Any
+    ) -> None:
+        options = validated(AirSimOptions, keys, "AirSim key", "the catalog entry simulator")
+        model = "gaze_kedro.flight.airsim.simulator.AirSimSimulator"
+        super().__init__(metadata, model=model, settings=options.model_dump(), live_scene=scene)
 
 
 class DemonstrationsDataset(AbstractDataset[ScriptedFlights, pd.DataFrame]):
@@ -76,3 +88,21 @@ class PoliciesDataset(WholeFileDataset[list[Policy]]):
 
     def _read(self, path: Path) -> list[Policy]:
         return load_policies(path)
+
+
+class OnnxDataset(WholeFileDataset[dict[int, bytes]]):
+    """One method's first seed as the named file, and any further seeds beside it."""
+
+    def _write(self, data: dict[int, bytes], path: Path) -> None:
+        first, *others = data
+        for seed in others:
+            path.with_name(f"seed_{seed}.onnx").write_bytes(data[seed])
+        path.write_bytes(data[first])
+
+    def _read(self, path: Path) -> dict[int, bytes]:
+        import onnx
+
+        models = [file.read_bytes() for file in sorted(path.parent.glob("*.onnx"))]
+        notes = [onnx.load_from_string(model).metadata_props for model in models]
+        seeds = [next(int(note.value) for note in each if note.key == "seed") for each in notes]
+        return dict(zip(seeds, models, strict=True))

@@ -1,5 +1,6 @@
 """The `gril` parameters."""
 
+import pkgutil
 from typing import Any, Literal
 
 from pydantic import Field, PositiveFloat, PositiveInt
@@ -36,7 +37,7 @@ class FlightOptions(Options):
         default=("stationary", "moving"), min_length=1
     )
     starts: Literal["test", "validation"] = "test"
-    start_count: int = Field(default=10, ge=2, le=10)
+    start_count: int = Field(default=10, ge=2)
     rollouts: PositiveInt = 5
 
 
@@ -50,10 +51,17 @@ class GrilOptions(Options):
 
 
 class SimulatorSpec(Options):
-    """`model` is the import path of a Gymnasium environment that behaves as `ForestSimulator`."""
+    """`model` is the import path of a `FlightEnvironment`.
+
+    A simulator that runs outside the project names the one level it has open as `live_scene`.
+    """
 
     model: str = Field(pattern=r"^\w+(\.\w+)+$")
     settings: dict[str, Any] = Field(default_factory=dict)
+    live_scene: Literal["seen", "unseen"] | None = None
+
+    def build(self, scene: str) -> Any:
+        return pkgutil.resolve_name(self.model)(scene, **self.settings)
 
     @property
     def module(self) -> str:

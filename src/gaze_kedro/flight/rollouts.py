@@ -1,9 +1,7 @@
 """Closed-loop flights of one policy in one scene and task. Runs in workers."""
 
 import io
-import pkgutil
 from dataclasses import dataclass
-from itertools import product
 from typing import Any
 
 import numpy as np
@@ -41,6 +39,8 @@ class _Rollout:
         self.frame, _, terminated, truncated, info = self.simulator.step(controls)
         self.infos.append(info)
         self.over = terminated or truncated
+        if self.over:
+            self.simulator.close()
 
     def path(self) -> pd.DataFrame:
         places = [(*info["pose"][:3], *info["truck"][:2]) for info in self.infos]
@@ -63,23 +63,22 @@ def fly(
     scene: str,
     task: str,
     starts: str,
-    start_count: int,
-    rollouts: int,
+    pairs: list[tuple[int, int]],
 ) -> Flights:
-    """Flights advance in step, so that the network sees their frames as one batch."""
+    """A flight per (start, rollout). They advance in step, so the network sees one batch."""
     from gaze_kedro.flight.learning.acting import Actor
 
-    actor, build = Actor(policy), pkgutil.resolve_name(simulator.model)
+    actor = Actor(policy)
     described = {"method": policy.method, "scene": scene, "task": task, "seed": policy.seed}
     flights = [
         _Rollout(
             described | {"start": start, "rollout": rollout},
-            build(scene, **simulator.settings),
+            simulator.build(scene),
             # No method in the seed: every method meets the same headings and gusts.
             derive_seed(policy.seed, scene, task, starts, start, rollout),
             {"starts": starts, "start": start, "task": task},
         )
-        for start, rollout in product(range(start_count), range(rollouts))
+        for start, rollout in pairs
     ]
     film = []
     while flying := [flight for flight in flights if not flight.over][:_FLIGHTS_AT_ONCE]:
@@ -91,7 +90,10 @@ def fly(
         for flight, sticks in zip(flying, controls, strict=True):
             flight.step(sticks)
     paths = pd.concat([flight.path() for flight in flights], ignore_index=True)
-    return Flights(pd.DataFrame([flight.row() for flight in flights]), paths, _animation(film))
+    rows = pd.DataFrame([flight.row() for flight in flights])
+    return Flights(
+        rows.assign(simulator=simulator.model.rpartition(".")[2]), paths, _animation(film)
+    )
 
 
 def _with_gaze(frame: np.ndarray, gaze: np.ndarray | None) -> Image.Image:

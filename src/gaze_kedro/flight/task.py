@@ -24,6 +24,23 @@ OUTCOMES = ("completed", "collision", "timeout")
 START_COUNTS = {"demonstration": 24, "validation": 10, "test": 10}
 
 
+# The truck starts at least this far round from straight ahead: well outside the frame.
+_LEAST_START_BEARING = np.radians(65)
+
+
+def start_heading(to_truck: np.ndarray, rng: np.random.Generator) -> float:
+    turn = rng.uniform(_LEAST_START_BEARING, 2 * np.pi - _LEAST_START_BEARING)
+    return float(np.arctan2(*to_truck) + turn)
+
+
+def outcome_of(collided: bool, to_truck: np.ndarray, steps: int) -> str | None:
+    if collided:
+        return "collision"
+    if np.linalg.norm(to_truck) <= GOAL_DISTANCE:
+        return "completed"
+    return "timeout" if steps >= round(TIME_LIMIT_SECONDS / STEP_SECONDS) else None
+
+
 @dataclass(frozen=True)
 class Pose:
     """`heading` is in radians, clockwise from north."""

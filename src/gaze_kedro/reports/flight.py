@@ -12,6 +12,7 @@ from gaze_kedro.reports.flight_figures import loss_curves, paths_from_above
 from gaze_kedro.reports.formats import BLANK, percent, points
 from gaze_kedro.reports.page import Drawing, Report, data_uri, render
 
+_NOT_GAZE = {"scripted": "SCRIPTED GAZE, NOT HUMAN", "mouse": "MOUSE POINTER, NOT GAZE"}
 # Completed and collided, in % ± s.e., as Thakur et al. report them for AirSim.
 _PUBLISHED = {
     ("gril", "stationary"): "80 ± 9.9 / 20 ± 9.9",
@@ -53,9 +54,11 @@ def flight_report(
             f"Scene {name}: % ± s.e. over starts": _table(rows) for name, rows in by_scene.items()
         },
         drawings=drawings,
-        stamp="SIMULATED FLIGHTS" + "; SCRIPTED GAZE, NOT HUMAN" * ("scripted" in source),
+        stamp="SIMULATED FLIGHTS"
+        + "".join(f"; {text}" for name, text in _NOT_GAZE.items() if name in source),
         scenes={name: _table(rows, in_full=True) for name, rows in by_scene.items()},
         films=films,
+        embedded=flights["simulator"].iloc[0] == "ForestSimulator",
         source=source,
         demonstrations=demonstrations,
         options=options,

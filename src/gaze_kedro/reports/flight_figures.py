@@ -23,12 +23,15 @@ def paths_from_above(figure: "Figure", paths: pd.DataFrame, flights: pd.DataFram
     from matplotlib.lines import Line2D
 
     paths = paths[paths["seed"] == paths["seed"].min()].merge(flights[[*_FLIGHT, "outcome"]])
+    embedded = flights["simulator"].iloc[0] == "ForestSimulator"
     methods, tasks = list(paths["method"].unique()), list(paths["task"].unique())
     figure.set_figheight(min(9 / len(methods), 3.5) * len(tasks) + 0.8)
     grid = figure.subplots(len(tasks), len(methods), squeeze=False)
     for (task, method), rows in paths.groupby(["task", "method"]):
         axes = grid[tasks.index(task), methods.index(method)]
-        _draw_scene(axes, rows["scene"].iloc[0])
+        axes.set_aspect("equal")
+        if embedded:
+            _draw_scene(axes, rows["scene"].iloc[0])
         for _, path in rows.groupby(["start", "rollout"]):
             outcome = path["outcome"].iloc[0]
             shade = _OUTCOME_COLOURS[outcome]
@@ -56,7 +59,7 @@ def _draw_scene(axes: "Axes", name: str) -> None:
     sizes = 6 * scene.radii[tall] ** 2
     x, y = scene.centres[tall].T
     axes.scatter(x, y, s=sizes, color=GREY, linewidths=0, rasterized=True)
-    axes.set(xlim=(-_MAP_EDGE, _MAP_EDGE), ylim=(-_MAP_EDGE, _MAP_EDGE), aspect="equal")
+    axes.set(xlim=(-_MAP_EDGE, _MAP_EDGE), ylim=(-_MAP_EDGE, _MAP_EDGE))
     axes.set_axis_off()
 
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from gaze_kedro.flight.demonstrations.pilot import Decision
+from gaze_kedro.flight.demonstrations.writing import MISSING_GAZE
 from gaze_kedro.flight.task import FIELD_OF_VIEW, STEP_SECONDS, Pose
 
-MISSING = -1.0
 _LEAD_FRAMES = 2
 _FIXATION_SECONDS, _SACCADE_SECONDS = 0.3, 0.04
 _OBSTACLE_SHARE = 0.6
@@ -19,7 +19,7 @@ _BLINKS_PER_FRAME, _BLINK_FRAMES = 0.025, 2
 def scripted_gaze(
     poses: Sequence[Pose], decisions: Sequence[Decision], rng: np.random.Generator
 ) -> np.ndarray:
-    """A point per frame, 0 to 1 from the top left, or `MISSING`.
+    """A point per frame, 0 to 1 from the top left, or `MISSING_GAZE`.
 
     The eyes hold a place in the world for a fixation, and pick it for what the hands will do
     two frames later: the turn while searching, then the truck or a near obstacle.
@@ -37,7 +37,7 @@ def scripted_gaze(
             gaze[frame] += rng.random() * (gaze[frame - 1] - gaze[frame])
     error = rng.normal(0, _CALIBRATION_SD, 2) + rng.normal(0, _NOISE_SD, gaze.shape)
     blinks = np.convolve(rng.random(len(gaze)) < _BLINKS_PER_FRAME, np.ones(_BLINK_FRAMES))
-    return np.where(blinks[: len(gaze), None] > 0, MISSING, np.clip(gaze + error, 0, 1))
+    return np.where(blinks[: len(gaze), None] > 0, MISSING_GAZE, np.clip(gaze + error, 0, 1))
 
 
 def _choose(pose: Pose, coming: Decision, rng: np.random.Generator) -> np.ndarray:

@@ -1,21 +1,18 @@
 """Fly the scripted pilot and write what it saw and did, in GRIL's layout."""
 
-import shutil
-import tempfile
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
-from PIL import Image
 
 from gaze_kedro.compute.fingerprint import DataHasher, code_fingerprint
 from gaze_kedro.compute.jobs import ComputeOptions, Job, run_jobs
 from gaze_kedro.compute.seeds import derive_seed, rng_for
 from gaze_kedro.flight.demonstrations.gaze import scripted_gaze
 from gaze_kedro.flight.demonstrations.pilot import ScriptedPilot
-from gaze_kedro.flight.task import CONTROLS, START_COUNTS, STEP_SECONDS
+from gaze_kedro.flight.demonstrations.writing import FlightWriter
+from gaze_kedro.flight.task import START_COUNTS, STEP_SECONDS
 from gaze_kedro.flight.world.physics import Drift
 
 SCRIPTED = "scripted"
@@ -50,16 +47,10 @@ class ScriptedFlights:
 
 
 def record_flight(folder: Path, index: int, seed: int) -> None:
-    """Only a completed flight is kept, and it appears whole."""
+    """Only a completed flight is kept."""
     for attempt in count():
-        draft = Path(tempfile.mkdtemp(prefix=".", dir=folder.parent))
-        try:
-            if _fly(draft, index, derive_seed(seed, "demonstration", index, attempt)):
-                if not folder.exists():
-                    draft.rename(folder)
-                return
-        finally:
-            shutil.rmtree(draft, ignore_errors=True)
+        if _fly(folder, index, derive_seed(seed, "demonstration", index, attempt)):
+            return
 
 
 def _fly(folder: Path, index: int, seed: int) -> bool:
@@ -69,18 +60,15 @@ def _fly(folder: Path, index: int, seed: int) -> bool:
     start = {"starts": "demonstration", "start": index % START_COUNTS["demonstration"]}
     frame, _ = simulator.reset(seed=seed, options=start)
     noise = Drift(_STICK_NOISE_SD, _STICK_NOISE_SECONDS, rng_for(seed, "sticks"))
-    (folder / "rgb").mkdir()
     poses, decisions, flight = [], [], simulator.flight
-    while flight.outcome is None:
-        Image.fromarray(frame).save(folder / "rgb" / f"rgb_{flight.steps}.png", compress_level=1)
-        poses.append(flight.pose)
-        decisions.append(pilot.decide(flight))
-        frame, *_ = simulator.step(decisions[-1].controls + noise.step())
-
-    steps = np.arange(len(poses))
-    log = pd.DataFrame({"timestamp": steps * round(STEP_SECONDS * 1e9), "epi_num": index})
-    log = log.assign(step_num=steps, rgb_addr=[f"rgb/rgb_{step}.png" for step in steps])
-    log[[f"act_{name}" for name in CONTROLS]] = [decision.controls for decision in decisions]
-    log[["gaze_x", "gaze_y"]] = scripted_gaze(poses, decisions, rng_for(seed, "gaze"))
-    log.assign(gaze_source=SCRIPTED).round(4).to_csv(folder / "log.csv", index=False)
+    with FlightWriter(folder.parent) as writer:
+        while flight.outcome is None:
+            poses.append(flight.pose)
+            decisions.append(pilot.decide(flight))
+            writer.add(frame, decisions[-1].controls)
+            frame, *_ = simulator.step(decisions[-1].controls + noise.step())
+        # Another run may have recorded the same flight meanwhile.
+        if flight.outcome == "completed" and not folder.exists():
+            gaze = scripted_gaze(poses, decisions, rng_for(seed, "gaze"))
+            writer.finish(folder, index, STEP_SECONDS * np.arange(len(poses)), gaze, SCRIPTED)
     return flight.outcome == "completed"

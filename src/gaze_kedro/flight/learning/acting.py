@@ -12,11 +12,16 @@ from gaze_kedro.flight.learning.networks import NETWORKS
 from gaze_kedro.flight.learning.policy import Policy
 
 
+def load_network(policy: Policy) -> torch.nn.Module:
+    network = NETWORKS[policy.method](policy.options).eval()
+    network.load_state_dict(safetensors.torch.load(policy.weights))
+    return network
+
+
 class Actor:
     def __init__(self, policy: Policy) -> None:
         self._device, self._size = start_torch(policy.seed), policy.options.input_size
-        self._network = NETWORKS[policy.method](policy.options).eval()
-        self._network.load_state_dict(safetensors.torch.load(policy.weights))
+        self._network = load_network(policy)
         self._network.to(self._device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     @torch.inference_mode()

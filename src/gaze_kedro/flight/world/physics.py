@@ -22,8 +22,6 @@ _CLIMB_GAIN, _FASTEST_CLIMB = 1.0, 3.0
 # The drift that gusts cause, in m/s and rad/s, and how long one lasts.
 _GUST_SD = np.array([0.25, 0.25, 0.08, 0.03])
 _GUST_SECONDS = 1.5
-# The truck starts at least this far round from straight ahead: well outside the frame.
-_LEAST_START_BEARING = np.radians(65)
 
 
 class Drift:
@@ -47,8 +45,8 @@ class Flight:
         self.scene = scene
         self.truck_angle = start.truck_angle
         to_truck = on_road(start.truck_angle) - start.position
-        turn = rng.uniform(_LEAST_START_BEARING, 2 * np.pi - _LEAST_START_BEARING)
-        self.pose = Pose(np.append(start.position, task.START_HEIGHT), np.arctan2(*to_truck) + turn)
+        heading = task.start_heading(to_truck, rng)
+        self.pose = Pose(np.append(start.position, task.START_HEIGHT), heading)
         # The truck faces, and drives, away from the drone, so it never comes to meet it.
         clockwise = np.array([np.cos(start.truck_angle), -np.sin(start.truck_angle)])
         self.truck_direction = 1 if clockwise @ to_truck > 0 else -1
@@ -89,12 +87,8 @@ class Flight:
         self.truck_angle += self._truck_turn * task.STEP_SECONDS
         self.steps += 1
 
-        if self._hits_something(before, position):
-            self.outcome = "collision"
-        elif np.linalg.norm(self.truck - position) <= task.GOAL_DISTANCE:
-            self.outcome = "completed"
-        elif self.steps >= round(task.TIME_LIMIT_SECONDS / task.STEP_SECONDS):
-            self.outcome = "timeout"
+        collided = self._hits_something(before, position)
+        self.outcome = task.outcome_of(collided, self.truck - position, self.steps)
 
     def _hits_something(self, before: np.ndarray, after: np.ndarray) -> bool:
         """Checks the whole step, so that a fast drone cannot pass through a trunk's edge."""

@@ -2,14 +2,15 @@ from itertools import product
 
 import pandas as pd
 
-from gaze_kedro.compute.jobs import ComputeOptions, Job, call_by_name, run_jobs
+from gaze_kedro.compute.jobs import ComputeOptions, call_by_name, quietly, run_jobs
 from gaze_kedro.errors import InputError, listing
 from gaze_kedro.flight.demonstrations.scripted import ScriptedFlights
 from gaze_kedro.flight.learning.frames import Frames, TrainingSet
 from gaze_kedro.flight.learning.policy import Policy
 from gaze_kedro.flight.options import METHODS_WITHOUT_GAZE, GrilOptions, SimulatorSpec
 from gaze_kedro.flight.results import summarise_flights
-from gaze_kedro.flight.rollouts import Flights, fly
+from gaze_kedro.flight.rollouts import Flights
+from gaze_kedro.flight.schedule import fly_all
 from gaze_kedro.reports.flight import flight_report
 from gaze_kedro.reports.page import Report
 
@@ -55,13 +56,22 @@ def train_policies(
 def fly_policies(
     policies: list[Policy], simulator: SimulatorSpec, options: GrilOptions, compute: ComputeOptions
 ) -> list[Flights]:
-    plan = options.flights
-    shared = plan.model_dump(exclude={"scenes", "tasks"}) | {"simulator": simulator}
-    jobs = [
-        Job(fly, shared | {"policy": policy, "scene": scene, "task": task}, (simulator.module,))
-        for policy, scene, task in product(policies, plan.scenes, plan.tasks)
-    ]
-    return run_jobs(jobs, compute, f"Flying {policies[0].method}")
+    return fly_all(policies, simulator, options.flights, compute)
+
+
+def export_policies(policies: list[Policy], compute: ComputeOptions) -> dict[int, bytes]:
+    jobs = [call_by_name(f"{_LEARNING}.export.export_policy", {"policy": p}) for p in policies]
+    models = run_jobs(jobs, compute, f"Exporting {policies[0].method} to ONNX")
+    return {policy.seed: model for policy, model in zip(policies, models, strict=True)}
+
+
+def check_simulator(simulator: SimulatorSpec, options: GrilOptions) -> None:
+    """Try a live simulator's last start now, rather than after the training."""
+    if simulator.live_scene:
+        plan = options.flights
+        start = {"starts": plan.starts, "start": plan.start_count - 1, "task": min(plan.tasks)}
+        with quietly(), simulator.build(simulator.live_scene) as environment:
+            environment.reset(options=start)
 
 
 def score_flights(data: TrainingSet, *branches: list[Flights]) -> tuple[pd.DataFrame, pd.DataFrame]:

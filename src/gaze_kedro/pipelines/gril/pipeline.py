@@ -18,9 +18,14 @@ def create_pipeline(options: GrilOptions) -> Pipeline:
         )
         for method in policies
     ]
+    branches += [
+        step(nodes.export_policies, [policies[method], "params:compute"], f"{method}.onnx", method)
+        for method in policies
+    ]
     results = ["flights", "flight_summary"]
     return Pipeline(
         [
+            step(nodes.check_simulator, ["simulator", "params:gril"], None),
             step(nodes.fetch_pretrained_encoder, ["params:gril", "params:compute"], "encoder"),
             *([] if options.demonstrations.path else scripted),
             step(nodes.prepare_frames, ["demonstrations", "params:gril"], "training_frames"),

@@ -1,0 +1,37 @@
+"""One frame to sticks on one thread: the exported policy against eager PyTorch."""
+
+import argparse
+
+import numpy as np
+
+from benchmarks.common import seconds
+from gaze_kedro.compute.jobs import quietly
+from gaze_kedro.flight.learning.acting import Actor
+from gaze_kedro.flight.learning.export import export_policy, one_thread_session
+from gaze_kedro.flight.learning.policy import load_policies
+from gaze_kedro.flight.simulator import ForestSimulator
+
+FRAMES = 200
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("policies", nargs="+", help="policies.json files")
+    simulator = ForestSimulator()
+    frames = [simulator.reset(seed=seed)[0][None] for seed in range(FRAMES)]
+    for policy, *_ in map(load_policies, parser.parse_args().policies):
+        with quietly():
+            actor, exported = Actor(policy), one_thread_session(export_policy(policy))
+        times = [(seconds(actor, f), seconds(exported.run, None, {"frames": f})) for f in frames]
+        eager, fast = 1000 * np.median(times, axis=0)
+        error = max(
+            np.abs(actor(f)[0] - exported.run(None, {"frames": f})[0]).max() for f in frames
+        )
+        print(
+            f"{policy.method} at {policy.options.input_size} px: PyTorch {eager:.2f} ms, "
+            f"ONNX {fast:.2f} ms, ratio {eager / fast:.1f}, largest difference {error:.0e}"
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Flying in AirSim or Cosys-AirSim, through their own Python clients."""

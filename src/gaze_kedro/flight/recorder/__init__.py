@@ -1,0 +1,1 @@
+"""Record a person's flights and gaze. Needs the `record` extra."""

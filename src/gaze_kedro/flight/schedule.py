@@ -1,0 +1,41 @@
+"""Which flights to fly, and how to share them among the workers."""
+
+from itertools import product
+from pathlib import Path
+
+from gaze_kedro.compute.jobs import ComputeOptions, Job, run_jobs
+from gaze_kedro.errors import SimulatorLost
+from gaze_kedro.flight.learning.policy import Policy
+from gaze_kedro.flight.options import FlightOptions, SimulatorSpec
+from gaze_kedro.flight.rollouts import Flights, fly
+
+
+def fly_all(
+    policies: list[Policy], simulator: SimulatorSpec, plan: FlightOptions, compute: ComputeOptions
+) -> list[Flights]:
+    """A live simulator has one drone and one level, so it takes one flight at a time."""
+    pairs = list(product(range(plan.start_count), range(plan.rollouts)))
+    groups = [[pair] for pair in pairs] if simulator.live_scene else [pairs]
+    scenes = [simulator.live_scene] if simulator.live_scene else plan.scenes
+    shared = {"simulator": simulator, "starts": plan.starts}
+    jobs = [
+        Job(
+            fly,
+            shared | {"policy": policy, "scene": scene, "task": task, "pairs": group},
+            (simulator.module,),
+        )
+        for policy, scene, task, group in product(policies, scenes, plan.tasks, groups)
+    ]
+    if simulator.live_scene:
+        compute = compute.model_copy(update={"workers": 1, "cache": resume_folder(compute)})
+    finished: list[Flights] = []
+    try:
+        return run_jobs(jobs, compute, f"Flying {policies[0].method}", finished.append)
+    except SimulatorLost as error:
+        error.finished = finished
+        raise
+
+
+def resume_folder(compute: ComputeOptions) -> str | None:
+    """Live flights are kept only until their run completes, since the level may change unseen."""
+    return compute.cache and str(Path(compute.cache, "unfinished_live_flights"))
