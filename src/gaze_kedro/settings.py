@@ -1,9 +1,14 @@
 """Kedro's settings for this project."""
 
+import warnings
 from typing import Any
 
 from gaze_kedro.config import LayeredConfigLoader
 from gaze_kedro.hooks import LiveFlightHooks, ProjectHooks
+
+# Neither concerns users: one is between Kedro and OmegaConf, and branches are named on purpose.
+warnings.filterwarnings("ignore", "register_new_resolver")
+warnings.filterwarnings("ignore", "One or more dataset names contain")
 
 HOOKS = (ProjectHooks(), LiveFlightHooks())
 # Gaze is biometric data: nothing about a run leaves the machine.

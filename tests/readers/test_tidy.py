@@ -79,6 +79,13 @@ def test_the_simulated_study_stays_marked_when_it_is_read_back(study, tmp_path):
     assert StudyInfo.of(read(tmp_path)).simulated
 
 
+def test_a_long_file_is_read_in_chunks_without_losing_its_line_numbers(saved):
+    text = "trial,x,y\n" + "1,10,20\n" * 2**18 + "\n" * 2**18
+    assert len(read(saved(text))) == 2**18
+    with pytest.raises(InputError, match=f"line {2**19 + 2}: column 'y' holds 'up'"):
+        read(saved(text + "1,10,up\n"))
+
+
 def test_seconds_become_milliseconds(saved):
     clean = read(saved(CLEAN))
     seconds = clean.assign(onset=clean["onset"] / 1000, duration=clean["duration"] / 1000)

@@ -38,7 +38,7 @@ def scatter_plots(figure: "Figure", tables: dict[str, pd.DataFrame]) -> None:
             style = {"s": 3, "alpha": 0.35, "linewidths": 0, "rasterized": True}
             axes.scatter(rows[across], rows[up], color=_shade(column), **style)
             axes.set(xlabel=across, ylabel="" if column else up)
-    frame_screen(grid[0, 0], real)
+        frame_screen(grid[0, column], real)
 
 
 def marginals(figure: "Figure", tables: dict[str, pd.DataFrame]) -> None:
