@@ -1,11 +1,12 @@
 """Fitting plus sampling five times a study: `scanpath` against SDV's CTGAN at its defaults."""
 
-from functools import partial
+import time
 
+import joblib
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from benchmarks.common import load_study, parse_arguments, seconds
+from benchmarks.common import load_study, parse_arguments
 from gaze_kedro.compute.jobs import quietly
 from gaze_kedro.generators.base import GeneratorSpec
 from gaze_kedro.generators.fitting import build_generator, fit_generator, sample_trials
@@ -18,8 +19,10 @@ DEFAULT_EPOCHS = 300
 MOST_ROWS_IN_FULL, SHORT_EPOCHS = 5000, 60
 
 
-def fit_and_sample(spec: GeneratorSpec, study: pd.DataFrame) -> None:
+def processor_seconds(spec: GeneratorSpec, study: pd.DataFrame) -> float:
+    start = time.process_time()
     sample_trials(fit_generator(spec, study, 0), 5 * len(trials_of(study)), 0)
+    return time.process_time() - start
 
 
 def main() -> None:
@@ -28,11 +31,9 @@ def main() -> None:
         study = load_study(arguments.data, name)
         epochs = DEFAULT_EPOCHS if len(study) <= MOST_ROWS_IN_FULL else SHORT_EPOCHS
         ctgan = CTGAN.model_copy(update={"settings": {"epochs": epochs}})
-        with quietly(), threadpool_limits(1):
+        with quietly(), threadpool_limits(1), joblib.parallel_config("sequential"):
             build_generator(ctgan)  # Imports are not timed.
-            ours, theirs = map(
-                seconds, (partial(fit_and_sample, s, study) for s in (SCANPATH, ctgan))
-            )
+            ours, theirs = (processor_seconds(spec, study) for spec in (SCANPATH, ctgan))
         print(
             f"{name}: scanpath {ours:.2f} s, CTGAN {theirs:.0f} s for {epochs} of its "
             f"{DEFAULT_EPOCHS} epochs, ratio {theirs / ours:.0f}"

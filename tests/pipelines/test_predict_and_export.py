@@ -36,6 +36,7 @@ def test_a_saved_decoder_labels_new_people_and_trains_nothing(project, study, mo
 
     decoder = load_decoder(model)
     assert decoder.name == "ensemble"
+    assert predictions["known_stimulus"].all()
     from_python = decoder.predict(read_fixations(unlabelled))
     pd.testing.assert_frame_equal(from_python.filter(like="p_"), predictions.filter(like="p_"))
 

@@ -65,6 +65,8 @@ class SavedDecoder:
             fixations = trial_means(fixations)
         probabilities, tasks = self.decoder.predict_proba(fixations), self.decoder.classes_
         trials = trials_of(fixations).filter([*TRIAL, "stimulus"])
+        if known := getattr(self.decoder, "stimuli_", None):
+            trials["known_stimulus"] = trials.reindex(columns=["stimulus"])["stimulus"].isin(known)
         columns = {f"p_{task}": probabilities[:, index] for index, task in enumerate(tasks)}
         return trials.assign(
             predicted=tasks[probabilities.argmax(axis=1)].astype(object), **columns

@@ -60,7 +60,15 @@ class Ensemble(Decoder):
         pooled, grouped = self._trials(fixations)
         general = [expert.fit(pooled, labels, self.seed) for expert in self.general_]
         particular = [expert.fit(grouped, labels, self.seed) for expert in self.particular_]
-        self.general_weights_ = _blend(np.vstack(general)[:, real], codes[real], _GENERAL_PRIOR)
+        alone = general
+        if len(self.stimuli_) > 1:
+            # Alone they judge only new stimuli, and folds that share stimuli would flatter them.
+            folds = folds.copy()
+            stimulus = table["stimulus"][real].fillna("").to_numpy()
+            folds[real] = group_folds(stimulus, codes[real], _INNER_FOLDS, self._rng())
+            by_stimulus = replace(labels, folds=folds)
+            alone = [type(expert)().fit(pooled, by_stimulus, self.seed) for expert in self.general_]
+        self.general_weights_ = _blend(np.vstack(alone)[:, real], codes[real], _GENERAL_PRIOR)
         if particular:
             known = real & pd.notna(grouped.groups)
             self.weights_ = _blend(
@@ -88,7 +96,10 @@ class Ensemble(Decoder):
     def _inner_folds(self, real: pd.DataFrame, codes: np.ndarray) -> np.ndarray:
         participants = real["participant"].to_numpy()
         units = participants if len(set(participants)) >= 3 else whole_recordings(real)
-        return group_folds(units, codes, _INNER_FOLDS, np.random.default_rng(self.seed))
+        return group_folds(units, codes, _INNER_FOLDS, self._rng())
+
+    def _rng(self) -> np.random.Generator:
+        return np.random.default_rng(self.seed)
 
 
 def _blend(scores: np.ndarray, codes: np.ndarray, prior: np.ndarray) -> np.ndarray:
