@@ -1,10 +1,10 @@
 import re
 
-import pandas as pd
 import pytest
 
 from gaze_kedro.decoders.base import Decoder
 from gaze_kedro.decoders.storage import SavedDecoder
+from gaze_kedro.decoders.trees import TreeDecoder
 from gaze_kedro.scanpaths.table import StudyInfo, trials_of
 from tests.fakes import Copier
 from tests.support import ROOT, trial_set
@@ -22,18 +22,18 @@ REAL_ONLY = {"synthesis": {"ratios": []}}
 @pytest.fixture
 def decoder_fits(monkeypatch):
     """Each decoder's training table, with the tables that it was then tested on."""
-    from gaze_kedro.decoders import fitting
+    fits, fit, predict_proba = [], Decoder.fit, TreeDecoder.predict_proba
 
-    fits, fit_decoder = [], fitting.fit_decoder
+    def watched_fit(self, fixations):
+        fits.append({"train": fixations})
+        return fit(self, fixations)
 
-    def watched(*arguments):
-        decoder = fit_decoder(*arguments)
-        fits.append({"train": pd.concat(arguments[3])})
-        predict_proba = decoder.predict_proba
-        decoder.predict_proba = lambda test: fits[-1].update(test=test) or predict_proba(test)
-        return decoder
+    def watched_predict_proba(self, fixations):
+        fits[-1]["test"] = fixations
+        return predict_proba(self, fixations)
 
-    monkeypatch.setattr(fitting, "fit_decoder", watched)
+    monkeypatch.setattr(Decoder, "fit", watched_fit)
+    monkeypatch.setattr(TreeDecoder, "predict_proba", watched_predict_proba)
     Copier.fitted_on.clear()
     return fits
 
@@ -80,8 +80,9 @@ def test_no_test_trial_reaches_a_generator_or_a_decoders_fit(
     assert len(Copier.fitted_on) == folds["fold"].nunique()
     for fold, seen in enumerate(Copier.fitted_on):
         assert trial_set(seen) == trial_set(folds.query(f"fold == {fold} and role == 'train'"))
-    assert any((fit["train"]["generator"] == "ctgan").any() for fit in decoder_fits)
-    for fit in decoder_fits:
+    scored = [fit for fit in decoder_fits if "test" in fit]
+    assert sum((fit["train"]["generator"] == "ctgan").any() for fit in scored) == 2 * (fold + 1)
+    for fit in scored:
         # The copier returns what it was given, so a leak through it would show here too.
         assert not positions(fit["train"]) & positions(fit["test"])
         assert positions(fit["test"]) <= positions(study)
