@@ -31,7 +31,7 @@ class ScanpathGenerator:
         x, y = fixations[["x", "y"]].to_numpy(float).T
         self._walker = Walker((x + 1j * y) / self._spread, trials)
         self._series = {
-            name: Series(fixations[name].to_numpy(float), trials, logarithmic=name == "duration")
+            name: Series(fixations[name].to_numpy(float), trials, smooth=name == "pupil")
             for name in measures_of(fixations)[2:]
         }
         levels = [

@@ -11,9 +11,10 @@ _SNAP_REACH = 0.12
 class Series:
     """A time course plus a first-order autoregression, driven by real fixations' residuals."""
 
-    def __init__(self, values: np.ndarray, trials: Segments, logarithmic: bool) -> None:
+    def __init__(self, values: np.ndarray, trials: Segments, smooth: bool) -> None:
+        """Pupil size is `smooth`. Durations are not: they are skewed, and come in clock ticks."""
         self._trials, self._occurred = trials, np.sort(values[~np.isnan(values)])
-        values = np.log(values) if logarithmic else values
+        values = values if smooth else np.log(values)
         self._scaled = np.sort(values[~np.isnan(values)])
         self.level, self.spread = trials.mean(values), trials.std(values)
         standard = np.nan_to_num(divide(trials.centre(values), self.spread[trials.trial]))
@@ -24,6 +25,10 @@ class Series:
         earlier = np.nan_to_num(trials.previous(drift))
         self._memory = float(drift @ earlier / max(earlier @ earlier, 1e-9))
         self._residual = drift - self._memory * earlier
+        self._reach = 0.0 if smooth else _SNAP_REACH * np.nanmedian(self.spread)
+        if smooth:
+            # Centring each trial hides part of a slow drift (Kendall's bias); put that back.
+            self._memory = min(self._memory + (1 + 3 * self._memory) / trials.lengths.mean(), 1)
 
     def sample(
         self,
@@ -54,7 +59,7 @@ class Series:
         """Move to a nearby value that occurred, which keeps the tracker's range and resolution."""
         if not len(self._occurred):
             return values
-        reach = _SNAP_REACH * np.nanmedian(self.spread)
+        reach = self._reach
         low, high = (np.searchsorted(self._scaled, values + edge) for edge in (-reach, reach))
         chosen = np.minimum(rng.integers(low, np.maximum(high, low + 1)), len(self._occurred) - 1)
         return np.where(np.isnan(values), np.nan, self._occurred[chosen])
