@@ -1,4 +1,4 @@
-"""The figure of docs/paper-audit.md, from the scores.csv of each reading."""
+"""The figure of docs/paper-audit.md, from a scores.csv that has the pooled protocol."""
 
 import argparse
 from functools import partial
