@@ -1,4 +1,4 @@
-# Each GAN is refitted with twice the steps until it reaches the KS that the paper reports for it.
+# Each GAN trains for at least `steps`, and then until it reaches the KS that the paper reports for it.
 ctgan.generator: {target_ks: 0.73, steps: 500, max_steps: 4000}
 copulagan.generator: {enabled: true, target_ks: 0.83, steps: 500, max_steps: 4000}
-gretel_ctgan.generator: {enabled: true, target_ks: 0.90, steps: 300, max_steps: 1200}
+gretel_ctgan.generator: {enabled: true, target_ks: 0.90, steps: 600, max_steps: 3000}

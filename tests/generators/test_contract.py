@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from gaze_kedro.config import LayeredConfigLoader
 from gaze_kedro.errors import InputError
+from gaze_kedro.fidelity.ks import mean_ks
 from gaze_kedro.generators.base import GeneratorSpec
 from gaze_kedro.generators.fitting import (
     balanced_counts,
@@ -84,3 +85,30 @@ def test_training_grows_until_the_ks_target_or_the_budget(study, max_steps, reac
     fitted = fit_generator(spec, study, 0)
     assert (fitted.ks >= 0.95) == reached
     assert 1 < fitted.steps <= min(max_steps, 64)
+
+
+@pytest.mark.parametrize("model", ["CTGANSynthesizer", "CopulaGANSynthesizer"])
+def test_a_gan_stops_at_its_ks_target_and_otherwise_keeps_its_best(study, model):
+    spec = {"name": "gan", "model": f"sdv.single_table.{model}", "steps": 2, "max_steps": 90}
+    train = study.groupby(["participant", "trial"]).head(4)
+    easy, hard = (fit_generator(GeneratorSpec(**spec, target_ks=ks), train, 0) for ks in (0.1, 1))
+    assert easy.steps == 40
+    assert easy.ks <= hard.ks < 1
+    assert mean_ks(train, sample_trials(hard, len(trials_of(train)), 0)) == hard.ks
+
+
+def test_the_savings_leave_ctgans_training_as_it_was(study):
+    from ctgan import CTGAN
+
+    from gaze_kedro.generators.ctgan_loop import lean_ctgan
+
+    def weights():
+        model = CTGAN(epochs=3, batch_size=100)
+        model.set_random_state(0)
+        model.fit(study[["x", "task"]].head(200).astype({"task": object}), ["task"])
+        return model._generator.seq[-1].weight.detach().numpy()
+
+    plain = weights()
+    with lean_ctgan(1):
+        # Six steps of Adam move a weight by up to 1.2e-3.
+        assert abs(weights() - plain).mean() < 2e-5

@@ -2,7 +2,8 @@
 
 import pkgutil
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import cloudpickle
 import numpy as np
@@ -52,23 +53,41 @@ def check_generator(spec: GeneratorSpec) -> None:
 
 
 def fit_generator(spec: GeneratorSpec, fixations: pd.DataFrame, seed: int) -> FittedGenerator:
-    """With a `target_ks`, refit with twice the steps until it is reached or `max_steps` is."""
+    """With a `target_ks`, train past `steps` until it is reached or `max_steps` is.
+
+    A CTGAN is judged as it trains. Any other model is refitted with twice the steps.
+    """
     trials = trials_of(fixations)
     tasks, measures = tuple(sorted(set(trials["task"]))), tuple(measures_of(fixations))
-    attempts = []
-    while True:
+    best: list[FittedGenerator] = []
+
+    def good_enough(generator: Generator, steps: int | None) -> bool:
+        fitted = FittedGenerator(spec.name, cloudpickle.dumps(generator), tasks, measures, steps)
+        if spec.target_ks:
+            ks = mean_ks(fixations, sample_trials(fitted, len(trials), seed))
+            fitted = replace(fitted, ks=ks)
+        best[:] = [max([*best, fitted], key=lambda attempt: attempt.ks or 0)]
+        return (fitted.ks or 0) >= (spec.target_ks or 0)
+
+    def build(steps: int | None) -> Any:
         seed_globals(seed)
-        generator = build_generator(spec)
+        return build_generator(spec.model_copy(update={"steps": steps}))
+
+    steps, most = spec.steps, (spec.max_steps if spec.target_ks else None) or 0
+    generator = build(steps)
+    if steps and most > steps and getattr(generator, "can_stop_early", False):
+        generator, least = build(most), steps
+        generator.fit(
+            fixations, seed, lambda so_far: so_far >= least and good_enough(generator, so_far)
+        )
+        good_enough(generator, most)
+        return best[0]
+    while True:
         generator.fit(fixations.copy(), seed)
-        model = cloudpickle.dumps(generator)
-        fitted = FittedGenerator(spec.name, model, tasks, measures, spec.steps)
-        if spec.target_ks is None:
-            return fitted
-        ks = mean_ks(fixations, sample_trials(fitted, len(trials), seed))
-        attempts.append(FittedGenerator(spec.name, model, tasks, measures, spec.steps, ks))
-        if ks >= spec.target_ks or not spec.steps or 2 * spec.steps > (spec.max_steps or 0):
-            return max(attempts, key=lambda attempt: attempt.ks or 0)
-        spec = spec.model_copy(update={"steps": 2 * spec.steps})
+        if good_enough(generator, steps) or not steps or 2 * steps > most:
+            return best[0]
+        steps *= 2
+        generator = build(steps)
 
 
 def sample_trials(fitted: FittedGenerator, count: int, seed: int) -> pd.DataFrame:
