@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.common import load_study, parse_arguments, seconds
-from gaze_kedro.compute.jobs import ComputeOptions
+from gaze_kedro.compute.options import ComputeOptions
 from gaze_kedro.compute.seeds import rng_for
 from gaze_kedro.decoders.crossval import predict_rounds, real_rounds
 from gaze_kedro.decoders.ensemble import Ensemble

@@ -7,7 +7,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from benchmarks.common import load_study, parse_arguments
-from gaze_kedro.compute.jobs import quietly
+from gaze_kedro.compute.worker import quietly
 from gaze_kedro.generators.base import GeneratorSpec
 from gaze_kedro.generators.fitting import build_generator, fit_generator, sample_trials
 from gaze_kedro.scanpaths.table import trials_of

@@ -5,7 +5,7 @@ import argparse
 import numpy as np
 
 from benchmarks.common import seconds
-from gaze_kedro.compute.jobs import quietly
+from gaze_kedro.compute.worker import quietly
 from gaze_kedro.flight.learning.acting import Actor
 from gaze_kedro.flight.learning.export import export_policy, one_thread_session
 from gaze_kedro.flight.learning.policy import load_policies

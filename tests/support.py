@@ -9,7 +9,7 @@ import pandas as pd
 from kedro.framework.project import configure_project
 from kedro.framework.session import KedroSession
 
-from gaze_kedro.compute.jobs import ComputeOptions
+from gaze_kedro.compute.options import ComputeOptions
 from gaze_kedro.readers.options import StudyOptions
 from gaze_kedro.readers.study import read_study
 

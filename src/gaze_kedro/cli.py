@@ -1,6 +1,7 @@
-"""The commands: `record`, and Kedro's `run` with lists in `--params` and plain errors."""
+"""The commands: `init`, `record`, and Kedro's `run` with lists in `--params` and plain errors."""
 
 import copy
+import errno
 import os
 import re
 import shlex
@@ -19,6 +20,9 @@ from omegaconf.errors import OmegaConfBaseException
 from yaml import YAMLError
 
 from gaze_kedro.errors import InputError
+from gaze_kedro.shipped import write_project
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 @click.group(name="gaze-kedro")
@@ -35,6 +39,11 @@ def _as_one_message() -> Iterator[None]:
         except Exception as error:
             cause: BaseException | None = error
             while cause and not isinstance(cause, InputError):
+                if getattr(cause, "errno", None) in _NO_ROOM:
+                    raise click.ClickException(
+                        f"There is no room to write: {cause}. Earlier results are whole. Free some "
+                        "space, as by deleting data/cache, and run again."
+                    ) from None
                 cause = cause.__cause__
             if cause is None:
                 raise
@@ -58,7 +67,17 @@ run = copy.deepcopy(kedro_run)
 next(option for option in run.params if option.name == "params").callback = _parse_params
 assert kedro_run.callback is not None
 run.callback = _as_one_message()(kedro_run.callback)
+run.epilog = "Other commands, each with its own --help: init, record."
 cli.add_command(run)
+
+
+@cli.command()
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path), default=".")
+@_as_one_message()
+def init(folder: Path) -> None:
+    """Write an editable copy of the configuration into FOLDER, by default this one."""
+    write_project(folder)
+    click.echo(f"Edit the files in {folder / 'conf'}. Runs started in {folder.resolve()} use them.")
 
 
 @cli.command()
@@ -80,7 +99,7 @@ def record(
     """Fly the catalog's simulator yourself, and add each completed flight to FOLDER."""
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
     if not (find_spec("pygame") and find_spec("pylsl")):
-        raise InputError('Recording needs two more packages: pip install -e ".[record]"')
+        raise InputError("Recording needs two more packages: pip install pygame-ce pylsl")
     from gaze_kedro.flight.recorder.gaze import MouseGaze, NoGaze, StreamGaze
     from gaze_kedro.flight.recorder.window import Recorder
 
@@ -96,5 +115,5 @@ def record(
         kept = Recorder(simulator, source, folder).run(flights, catalog.load("params:seed"))
     click.echo(
         f"{kept} flight(s) added. Train on them with:\n"
-        f"kedro run --pipelines=gril --params gril.demonstrations.path={shlex.quote(str(folder))}"
+        f"gaze-kedro --pipelines=gril --params gril.demonstrations.path={shlex.quote(str(folder))}"
     )

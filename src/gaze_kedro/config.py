@@ -11,6 +11,7 @@ from yaml import YAMLError
 from gaze_kedro.errors import InputError, listing
 from gaze_kedro.options import folder_name
 from gaze_kedro.parameters import Parameters, validated
+from gaze_kedro.shipped import SHIPPED_CONF
 
 GENERATOR = ".generator"
 
@@ -19,17 +20,23 @@ class LayeredConfigLoader(AbstractConfigLoader):
     """Kedro's own loader drops `conf/local` under `--env`; this one always applies it last.
 
     Parameters merge key by key. A catalog entry with a `type` replaces the one below it, and one
-    without amends it. The catalog reads any parameter as `${runtime_params:name}`.
+    without amends it. The catalog reads any parameter as `${runtime_params:name}`. A layer that
+    the project lacks comes from the package.
     """
 
     def __init__(
         self, conf_source: str, env: str | None = None, runtime_params: dict[str, Any] | None = None
     ) -> None:
         super().__init__(conf_source, env, runtime_params)
-        folders = sorted(path.name for path in Path(conf_source).glob("*/") if path.is_dir())
+        shipped = [path for path in SHIPPED_CONF.glob("*/") if path.name != "local"]
+        folders = {
+            path.name: path for path in sorted(shipped) + sorted(Path(conf_source).glob("*/"))
+        }
         if env and env not in folders:
             raise InputError(f"There is no --env {env!r}. Choose from {listing(folders)}.")
-        self._layers = [name for name in dict.fromkeys(["base", env, "local"]) if name in folders]
+        self._layers = [
+            folders[name] for name in dict.fromkeys(["base", env, "local"]) if name in folders
+        ]
 
         given: dict[str, Any] = {}
         for layer in [*self._read("parameters", {}), self.runtime_params]:
@@ -80,12 +87,14 @@ class LayeredConfigLoader(AbstractConfigLoader):
         layers = []
         for layer in self._layers:
             try:
-                loader = OmegaConfigLoader(self.conf_source, layer, values, base_env=layer)
+                loader = OmegaConfigLoader(
+                    str(layer.parent), layer.name, values, base_env=layer.name
+                )
                 layers.append(loader[key])
             except MissingConfigException:
                 continue
             except (YAMLError, OmegaConfBaseException, ValueError) as error:
-                raise InputError(f"{Path(self.conf_source, layer)}, {key}: {error}") from error
+                raise InputError(f"{layer}, {key}: {error}") from error
         return layers
 
 

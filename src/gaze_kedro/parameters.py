@@ -5,7 +5,7 @@ from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, NonNegativeInt, ValidationError
 
-from gaze_kedro.compute.jobs import ComputeOptions
+from gaze_kedro.compute.options import ComputeOptions
 from gaze_kedro.decoders.options import DecodingOptions, PredictOptions
 from gaze_kedro.errors import InputError, listing
 from gaze_kedro.flight.options import GrilOptions

@@ -29,7 +29,7 @@ def follow(config: AbstractConfigLoader) -> None:
 def register_pipelines() -> dict[str, Pipeline]:
     config = _config
     if not isinstance(config, LayeredConfigLoader):
-        project = find_kedro_project(Path.cwd()) or Path(__file__).parents[2]
+        project = find_kedro_project(Path.cwd()) or Path.cwd()
         config = LayeredConfigLoader(str(project / settings.CONF_SOURCE))
     generators = config.generators
     added = generators if config.parameters.synthesis.ratios else []

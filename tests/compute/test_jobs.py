@@ -6,7 +6,9 @@ import pytest
 from joblib.externals.loky import get_reusable_executor
 
 from gaze_kedro.compute.fingerprint import DataHasher, code_fingerprint
-from gaze_kedro.compute.jobs import ComputeOptions, Job, call_by_name, run_jobs
+from gaze_kedro.compute.jobs import run_jobs
+from gaze_kedro.compute.options import ComputeOptions
+from gaze_kedro.compute.worker import Job, call_by_name
 
 CALLS = []
 

@@ -11,6 +11,7 @@ from gaze_kedro.datasets.flight import (
 from gaze_kedro.datasets.outputs import (
     CsvDataset,
     DecoderDataset,
+    JsonDataset,
     ParquetDataset,
     ReportDataset,
     SyntheticStudyDataset,
@@ -30,6 +31,7 @@ __all__ = [
     "DecoderDataset",
     "DemonstrationsDataset",
     "GeneratorDataset",
+    "JsonDataset",
     "NewRecordingsDataset",
     "OnnxDataset",
     "ParquetDataset",

@@ -19,14 +19,14 @@ from gaze_kedro.parameters import validated
 
 class SimulatorDataset(ReadOnlyDataset[SimulatorSpec]):
     def __init__(self, metadata: dict[str, Any] | None = None, **spec: Any) -> None:
-        self._spec = validated(SimulatorSpec, spec, "simulator key", "the catalog entry simulator")
+        self.spec = validated(SimulatorSpec, spec, "simulator key", "the catalog entry simulator")
         self.metadata = metadata
 
     def load(self) -> SimulatorSpec:
-        return self._spec
+        return self.spec
 
     def _describe(self) -> dict[str, Any]:
-        return self._spec.model_dump()
+        return self.spec.model_dump()
 
 
 class AirSimDataset(SimulatorDataset):
@@ -57,7 +57,9 @@ class DemonstrationsDataset(AbstractDataset[ScriptedFlights, pd.DataFrame]):
         latest = max(
             self._root.glob("*"), key=lambda path: path.stat().st_mtime, default=self._root
         )
-        return read_recordings(self._folder or latest)
+        demonstrations = read_recordings(self._folder or latest)
+        self.input_files = demonstrations["log"].unique()
+        return demonstrations
 
     def _describe(self) -> dict[str, Any]:
         return {"path": str(self._folder or self._root)}
@@ -72,6 +74,7 @@ class TrainingSetDataset(AbstractDataset[Frames, TrainingSet]):
 
     def save(self, data: Frames) -> None:
         self._packed = pack_frames(data, self._folder)
+        self.input_files = [self._packed.path]
 
     def load(self) -> TrainingSet:
         return self._packed

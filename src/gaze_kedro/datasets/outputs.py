@@ -1,6 +1,7 @@
 """Versioned outputs. Each appears whole or not at all."""
 
 import glob
+import json
 import os
 import re
 from abc import abstractmethod
@@ -14,11 +15,12 @@ from kedro.io import AbstractVersionedDataset, Version
 from gaze_kedro.decoders.storage import SavedDecoder
 from gaze_kedro.errors import InputError
 from gaze_kedro.generators.export import SyntheticStudy
-from gaze_kedro.reports.page import Report
+from gaze_kedro.reports.page import Report, data_uri
 
 Content = TypeVar("Content")
-# kedro-viz picks its preview widget by this type's name.
+# kedro-viz picks its preview widget by these types' names.
 TablePreview = NewType("TablePreview", dict[str, Any])
+HTMLPreview = NewType("HTMLPreview", str)
 
 TABLE_FORMAT_VERSION = 1
 _FORMULA = re.compile(r"(?![+-]?\d*\.?\d+$)[=+\-@\t\r]")
@@ -70,7 +72,13 @@ class WholeFileDataset(AbstractVersionedDataset[Content, Content], Generic[Conte
         return {"filepath": self._filepath, "version": self._version}
 
 
-class ParquetDataset(WholeFileDataset[pd.DataFrame]):
+class TableDataset(WholeFileDataset[pd.DataFrame]):
+    def preview(self, nrows: int = 40) -> TablePreview:
+        rows = self.load().head(nrows).round(3)
+        return TablePreview(rows.astype(object).where(rows.notna(), "").to_dict("split"))
+
+
+class ParquetDataset(TableDataset):
     """A table with its `attrs`, which hold the units and whether the study is simulated."""
 
     def _write(self, data: pd.DataFrame, path: Path) -> None:
@@ -85,7 +93,7 @@ class ParquetDataset(WholeFileDataset[pd.DataFrame]):
         return table
 
 
-class CsvDataset(WholeFileDataset[pd.DataFrame]):
+class CsvDataset(TableDataset):
     """A table for people. Text that a spreadsheet would run gets a leading apostrophe."""
 
     def _write(self, data: pd.DataFrame, path: Path) -> None:
@@ -97,9 +105,13 @@ class CsvDataset(WholeFileDataset[pd.DataFrame]):
             path, dtype=text, keep_default_na=False, na_values="", float_precision="round_trip"
         )
 
-    def preview(self, nrows: int = 40) -> TablePreview:
-        rows = self.load().head(nrows).round(3)
-        return TablePreview(rows.astype(object).where(rows.notna(), "").to_dict("split"))
+
+class JsonDataset(WholeFileDataset[dict[str, Any]]):
+    def _write(self, data: dict[str, Any], path: Path) -> None:
+        path.write_text(json.dumps(data, indent=1), encoding="utf-8")
+
+    def _read(self, path: Path) -> dict[str, Any]:
+        return json.loads(path.read_text(encoding="utf-8"))
 
 
 class SyntheticStudyDataset(WholeFileDataset[Any]):
@@ -140,7 +152,12 @@ class ReportDataset(WholeFileDataset[Report]):
         path.write_text(data.html, encoding="utf-8")
 
     def _read(self, path: Path) -> Report:
-        return Report(path.read_text(encoding="utf-8"))
+        figures = {svg.stem: svg.read_text("utf-8") for svg in sorted(path.parent.glob("*.svg"))}
+        return Report(path.read_text(encoding="utf-8"), figures)
+
+    def preview(self) -> HTMLPreview:
+        sources = [data_uri("image/svg+xml", svg.encode()) for svg in self.load().figures.values()]
+        return HTMLPreview("".join(f'<p><img width="100%" src="{each}"></p>' for each in sources))
 
 
 def _defused(table: pd.DataFrame) -> pd.DataFrame:

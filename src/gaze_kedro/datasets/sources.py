@@ -37,7 +37,9 @@ class StudyDataset(ReadOnlyDataset[Study]):
         self.metadata = metadata
 
     def load(self) -> Study:
-        return read_study(self._options, self._downloads, self._seed)
+        study = read_study(self._options, self._downloads, self._seed)
+        self.input_files = study.sources
+        return study
 
     def _describe(self) -> dict[str, Any]:
         return {"study": self._options.folder}
@@ -54,7 +56,9 @@ class NewRecordingsDataset(ReadOnlyDataset[pd.DataFrame]):
     def load(self) -> pd.DataFrame:
         if not self._path:
             raise InputError("Name the new recordings with predict.path=FILE_OR_FOLDER.")
-        return read_study(StudyOptions(**self._study).for_unlabelled(self._path)).fixations
+        study = read_study(StudyOptions(**self._study).for_unlabelled(self._path))
+        self.input_files = study.sources
+        return study.fixations
 
     def _describe(self) -> dict[str, Any]:
         return {"path": self._path}
@@ -85,6 +89,7 @@ class ChosenDecoderDataset(ReadOnlyDataset[SavedDecoder]):
                 "Name the decoder with predict.model=FILE. A decoding run prints the path of the "
                 "decoder.skops that it saves under data/06_models."
             )
+        self.input_files = [self._path]
         return SavedDecoder.load(self._path)
 
     def _describe(self) -> dict[str, Any]:
@@ -98,16 +103,16 @@ class GeneratorDataset(ReadOnlyDataset[GeneratorSpec]):
         self, enabled: bool = True, metadata: dict[str, Any] | None = None, **spec: Any
     ) -> None:
         where = f"the catalog entry {spec.get('name')}.generator"
-        self._spec = validated(GeneratorSpec, spec, "generator key", where)
+        self.spec = validated(GeneratorSpec, spec, "generator key", where)
         if (
-            self._spec.name in (REAL, "real", HELD_OUT)
-            or not self._spec.name.replace("-", "_").isidentifier()
+            self.spec.name in (REAL, "real", HELD_OUT)
+            or not self.spec.name.replace("-", "_").isidentifier()
         ):
             raise InputError(f"Rename {where}: use letters, digits and _, and a name of its own.")
         self.metadata = metadata
 
     def load(self) -> GeneratorSpec:
-        return self._spec
+        return self.spec
 
     def _describe(self) -> dict[str, Any]:
-        return self._spec.model_dump(exclude_defaults=True)
+        return self.spec.model_dump(exclude_defaults=True)

@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gaze_kedro.compute.jobs import ComputeOptions, Job, run_jobs
+from gaze_kedro.compute.jobs import run_jobs
+from gaze_kedro.compute.options import ComputeOptions
 from gaze_kedro.compute.seeds import derive_seed, rng_for
+from gaze_kedro.compute.worker import Job
 from gaze_kedro.decoders.fitting import fit_and_predict, fit_decoder
 from gaze_kedro.decoders.options import DecoderSpec
 from gaze_kedro.generators.synthesis import SynthesisOptions

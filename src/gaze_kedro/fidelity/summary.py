@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from gaze_kedro.compute.jobs import ComputeOptions, call_by_name, run_jobs
+from gaze_kedro.compute.jobs import run_jobs
+from gaze_kedro.compute.options import ComputeOptions
+from gaze_kedro.compute.worker import call_by_name
 from gaze_kedro.scanpaths.splits import Split
 from gaze_kedro.scanpaths.table import trial_starts
 from gaze_kedro.scoring.intervals import balanced_accuracy

@@ -3,7 +3,9 @@
 from itertools import product
 from pathlib import Path
 
-from gaze_kedro.compute.jobs import ComputeOptions, Job, run_jobs
+from gaze_kedro.compute.jobs import run_jobs
+from gaze_kedro.compute.options import ComputeOptions
+from gaze_kedro.compute.worker import Job
 from gaze_kedro.errors import SimulatorLost
 from gaze_kedro.flight.learning.policy import Policy
 from gaze_kedro.flight.options import FlightOptions, SimulatorSpec
@@ -27,7 +29,7 @@ def fly_all(
         for policy, scene, task, group in product(policies, scenes, plan.tasks, groups)
     ]
     if simulator.live_scene:
-        compute = compute.model_copy(update={"workers": 1, "cache": resume_folder(compute)})
+        compute = compute.on_this_machine(workers=1, cache=resume_folder(compute))
     finished: list[Flights] = []
     try:
         return run_jobs(jobs, compute, f"Flying {policies[0].method}", finished.append)

@@ -7,9 +7,9 @@ from typing import Literal
 import pandas as pd
 from pydantic import PositiveInt
 
-from gaze_kedro.compute.jobs import quietly
 from gaze_kedro.compute.progress import track
 from gaze_kedro.compute.seeds import derive_seed
+from gaze_kedro.compute.worker import quietly
 from gaze_kedro.generators.fitting import FittedGenerator, sample_trials
 from gaze_kedro.options import Options
 from gaze_kedro.scanpaths.table import StudyInfo

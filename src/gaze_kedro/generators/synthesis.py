@@ -5,8 +5,10 @@ from collections.abc import Sequence
 import pandas as pd
 from pydantic import PositiveFloat
 
-from gaze_kedro.compute.jobs import ComputeOptions, Job, run_jobs
+from gaze_kedro.compute.jobs import run_jobs
+from gaze_kedro.compute.options import ComputeOptions
 from gaze_kedro.compute.seeds import derive_seed
+from gaze_kedro.compute.worker import Job
 from gaze_kedro.generators.base import GeneratorSpec
 from gaze_kedro.generators.fitting import FittedGenerator, fit_generator, sample_trials
 from gaze_kedro.options import Options

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from gaze_kedro.compute.jobs import ComputeOptions, Job, run_jobs
+from gaze_kedro.compute.jobs import run_jobs
+from gaze_kedro.compute.options import ComputeOptions
 from gaze_kedro.compute.seeds import rng_for
+from gaze_kedro.compute.worker import Job
 from gaze_kedro.decoders.crossval import Round, predict_rounds
 from gaze_kedro.decoders.options import DecoderSpec
 from gaze_kedro.scanpaths.segments import Segments

@@ -7,8 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from gaze_kedro.compute.fingerprint import DataHasher, code_fingerprint
-from gaze_kedro.compute.jobs import ComputeOptions, Job, run_jobs
+from gaze_kedro.compute.jobs import run_jobs
+from gaze_kedro.compute.options import ComputeOptions
 from gaze_kedro.compute.seeds import derive_seed, rng_for
+from gaze_kedro.compute.worker import Job
 from gaze_kedro.flight.demonstrations.gaze import scripted_gaze
 from gaze_kedro.flight.demonstrations.pilot import ScriptedPilot
 from gaze_kedro.flight.demonstrations.writing import FlightWriter
@@ -40,7 +42,7 @@ class ScriptedFlights:
             if not path.exists()
         ]
         if jobs:
-            uncached = self.compute.model_copy(update={"cache": None})
+            uncached = self.compute.on_this_machine(cache=None)
             run_jobs(jobs, uncached, "Recording scripted demonstrations")
         folder.touch()
         return folder

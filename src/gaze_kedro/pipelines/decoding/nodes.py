@@ -1,6 +1,7 @@
 import pandas as pd
 
-from gaze_kedro.compute.jobs import ComputeOptions, run_jobs
+from gaze_kedro.compute.jobs import run_jobs
+from gaze_kedro.compute.options import ComputeOptions
 from gaze_kedro.decoders.crossval import augmented_rounds, decoder_job, predict_rounds, real_rounds
 from gaze_kedro.decoders.options import DecodingOptions
 from gaze_kedro.decoders.storage import SavedDecoder

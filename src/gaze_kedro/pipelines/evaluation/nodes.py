@@ -1,6 +1,6 @@
 import pandas as pd
 
-from gaze_kedro.compute.jobs import ComputeOptions
+from gaze_kedro.compute.options import ComputeOptions
 from gaze_kedro.errors import InputError
 from gaze_kedro.fidelity.summary import comparable_trials, fidelity_row
 from gaze_kedro.reports.fidelity import fidelity_report

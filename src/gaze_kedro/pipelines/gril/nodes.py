@@ -2,7 +2,9 @@ from itertools import product
 
 import pandas as pd
 
-from gaze_kedro.compute.jobs import ComputeOptions, call_by_name, quietly, run_jobs
+from gaze_kedro.compute.jobs import run_jobs
+from gaze_kedro.compute.options import ComputeOptions
+from gaze_kedro.compute.worker import call_by_name, quietly
 from gaze_kedro.errors import InputError, listing
 from gaze_kedro.flight.demonstrations.scripted import ScriptedFlights
 from gaze_kedro.flight.learning.frames import Frames, TrainingSet
@@ -21,7 +23,7 @@ def fetch_pretrained_encoder(options: GrilOptions, compute: ComputeOptions) -> b
     source = {"name": options.training.encoder, "file": options.encoder_weights}
     job = call_by_name(f"{_LEARNING}.encoder.fetch_encoder", source)
     # A local file may have changed under the same name, and is quick to read.
-    where = compute.model_copy(update={"cache": None}) if options.encoder_weights else compute
+    where = compute.on_this_machine(cache=None if options.encoder_weights else compute.cache)
     return run_jobs([job], where, "Fetching the pretrained encoder")[0]
 
 
@@ -49,7 +51,7 @@ def train_policies(
         call_by_name(f"{_LEARNING}.training.train_policy", shared | {"method": m, "seed": seed + i})
         for m, i in product(methods, range(options.seeds))
     ]
-    policies = run_jobs(jobs, compute, "Training policies")
+    policies = run_jobs(jobs, compute.on_this_machine(), "Training policies")
     return {method: [p for p in policies if p.method == method] for method in methods}
 
 

@@ -1,6 +1,8 @@
 import pandas as pd
 
-from gaze_kedro.compute.jobs import ComputeOptions, Job, run_jobs
+from gaze_kedro.compute.jobs import run_jobs
+from gaze_kedro.compute.options import ComputeOptions
+from gaze_kedro.compute.worker import Job
 from gaze_kedro.generators.base import GeneratorSpec
 from gaze_kedro.generators.fitting import check_generator
 from gaze_kedro.generators.synthesis import SynthesisOptions, synthesise

@@ -1,0 +1,52 @@
+"""A job, and how it runs wherever it lands."""
+
+import logging
+import pkgutil
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import joblib
+from threadpoolctl import threadpool_limits
+
+
+@dataclass(frozen=True)
+class Job:
+    """A call of a pure function. `plugins` names the modules that it loads by name."""
+
+    function: Callable[..., Any]
+    arguments: dict[str, Any]
+    plugins: tuple[str, ...] = ()
+
+    @property
+    def modules(self) -> tuple[str, ...]:
+        return (self.function.__module__, *self.plugins)
+
+    def run(self) -> Any:
+        # One thread each: faster on busy cores, and results do not depend on the machine's size.
+        with quietly(), threadpool_limits(1), joblib.parallel_config("sequential"):
+            return self.function(**self.arguments)
+
+
+def call_by_name(function: str, arguments: dict[str, Any]) -> Job:
+    """A job whose module, with its heavy libraries, only the worker imports."""
+    module = function.rpartition(".")[0]
+    return Job(_call, {"function": function, "arguments": arguments}, (module,))
+
+
+def _call(function: str, arguments: dict[str, Any]) -> Any:
+    return pkgutil.resolve_name(function)(**arguments)
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Silence the libraries' logs and warnings."""
+    logging.disable(logging.WARNING)
+    try:
+        with warnings.catch_warnings(record=True):
+            warnings.simplefilter("ignore")
+            yield
+    finally:
+        logging.disable(logging.NOTSET)
