@@ -22,11 +22,11 @@ def main() -> None:
     for policy, *_ in map(load_policies, parser.parse_args().policies):
         with quietly():
             actor, exported = Actor(policy), one_thread_session(export_policy(policy))
-        times = [(seconds(actor, f), seconds(exported.run, None, {"frames": f})) for f in frames]
+        memory = {"memory": blank} if (blank := actor.blank_memory(1)).size else {}
+        feeds = [{"frames": frame} | memory for frame in frames]
+        times = [(seconds(actor, f["frames"]), seconds(exported.run, None, f)) for f in feeds]
         eager, fast = 1000 * np.median(times, axis=0)
-        error = max(
-            np.abs(actor(f)[0] - exported.run(None, {"frames": f})[0]).max() for f in frames
-        )
+        error = max(np.abs(actor(f["frames"])[0] - exported.run(None, f)[0]).max() for f in feeds)
         print(
             f"{policy.method} at {policy.options.input_size} px: PyTorch {eager:.2f} ms, "
             f"ONNX {fast:.2f} ms, ratio {eager / fast:.1f}, largest difference {error:.0e}"

@@ -32,6 +32,12 @@ flight_summary:
   versioned: true
   metadata: {kedro-viz: {layer: reporting}}
 
+learning_curve:
+  type: gaze_kedro.datasets.CsvDataset
+  filepath: data/08_reporting/${runtime_params:flight_folder}/learning_curve.csv
+  versioned: true
+  metadata: {kedro-viz: {layer: reporting}}
+
 flight_report:
   type: gaze_kedro.datasets.ReportDataset
   filepath: data/08_reporting/${runtime_params:flight_folder}/flight.html

@@ -1,7 +1,7 @@
 gril:
-  methods: [gril, bc, bc_cgl, agil]  # also: gril_shuffled_gaze
-  seeds: 1                           # policies per method, from `seed` upwards
-  encoder_weights: null              # a local model.safetensors, instead of the download
+  methods: [gril, bc, bc_cgl, agil, gril_plus]  # also: bc_plus, gabril, gril_shuffled_gaze
+  seeds: 1               # policies per method, from `seed` upwards
+  encoder_weights: null  # a local model.safetensors, instead of the download
   demonstrations:
     path: null   # your own recordings; without them a scripted pilot flies
     flights: 90
@@ -17,3 +17,6 @@ gril:
     starts: test  # use validation while you tune anything
     start_count: 10
     rollouts: 5
+  curve:
+    methods: [gril, bc]
+    flights: []  # numbers of demonstrations to learn from, such as [3, 10, 30, 90]

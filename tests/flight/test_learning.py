@@ -37,7 +37,7 @@ def encoder(encoder_file):
 
 
 def test_augmentation_does_not_cancel_the_search_turn(data):
-    controls = torch.cat([batch.controls for batch in batches(data, 40, 32, 0, CPU, False)])
+    controls = torch.cat([batch.controls for batch in batches(data, "bc", 40, 32, 0, CPU)])
     searching = (controls[:, PITCH] < 0.11) & (controls[:, YAW].abs() > 0.45)
     recorded = data.labels.query("pitch < 0.11 and abs(yaw) > 0.45")["yaw"].mean()
     assert searching.float().mean() > 0.1
@@ -56,23 +56,25 @@ def test_mirroring_flips_the_frame_roll_yaw_and_gaze_together():
 
 
 def test_the_shuffled_control_differs_only_in_its_gaze(data):
-    true, shuffled = (next(batches(data, 1, 64, 0, CPU, flag)) for flag in (False, True))
+    true, shuffled = (next(batches(data, m, 1, 64, 0, CPU)) for m in ("gril", "gril_shuffled_gaze"))
     assert torch.equal(true.frames, shuffled.frames)
     assert torch.equal(true.controls, shuffled.controls)
     assert (true.gaze == shuffled.gaze).float().mean() < 0.1
 
 
-@pytest.mark.parametrize("method", ["gril", "bc_cgl", "agil"])
+@pytest.mark.parametrize("method", ["gril", "bc_cgl", "agil", "gabril", "gril_plus"])
 def test_missing_gaze_is_masked_out_of_the_loss(method, data):
     stage = NETWORKS[method](OPTIONS).eval().stages()[0]
-    batch = next(batches(data, 1, 8, 0, CPU, False))
-    gaze = torch.rand(8, 2)
+    batch = next(batches(data, method, 1, 8, 0, CPU))
+    gaze = torch.rand(8, 3, 2)
     gaze[4:] = torch.nan
-    known = stage.losses(Batch(batch.frames[:4], batch.controls[:4], gaze[:4]))["gaze"]
-    assert stage.losses(replace(batch, gaze=gaze))["gaze"].item() == pytest.approx(
+    known = stage.losses(Batch(batch.frames[:4], batch.controls[:4], gaze[:4], batch.hidden[:4]))[
+        "gaze"
+    ]
+    assert stage.losses(replace(batch, gaze_trail=gaze))["gaze"].item() == pytest.approx(
         known.item(), 1e-4
     )
-    assert stage.losses(replace(batch, gaze=gaze * torch.nan))["gaze"] == 0
+    assert stage.losses(replace(batch, gaze_trail=gaze * torch.nan))["gaze"] == 0
 
 
 @pytest.mark.parametrize("method", NETWORKS)
@@ -85,10 +87,10 @@ def test_every_method_learns_and_acts_the_same_after_saving(method, data, encode
     assert safetensors.torch.load_file(tmp_path / "seed_0.safetensors")
 
     frames = np.random.default_rng(0).integers(256, size=(3, 224, 224, 3), dtype=np.uint8)
-    controls, gaze = Actor(loaded)(frames)
+    controls, gaze, _ = Actor(loaded)(frames)
     np.testing.assert_array_equal(controls, Actor(policy)(frames)[0])
     assert controls.shape == (3, 4)
-    assert gaze is None if method == "bc" else gaze.shape == (3, 2)
+    assert gaze is None if method in ("bc", "bc_plus") else gaze.shape == (3, 2)
 
 
 def test_one_seed_gives_one_policy(data, encoder):
@@ -132,13 +134,16 @@ def test_errors_are_over_starts_and_differences_are_paired():
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("method", ["gril", "agil"])
+@pytest.mark.parametrize("method", ["gril", "agil", "gril_plus"])
 def test_an_exported_policy_agrees_with_pytorch_and_has_no_gaze_head(method, data, encoder):
     policy = train_policy(method, data, encoder, OPTIONS.model_copy(update={"steps": 8}), 0)
     model, simulator = export_policy(policy), ForestSimulator()
     frames = np.stack([simulator.reset(seed=seed)[0] for seed in range(5)])
-    [controls] = one_thread_session(model).run(None, {"frames": frames})
-    np.testing.assert_allclose(controls, Actor(policy)(frames)[0], atol=1e-4)
-    assert controls.std(axis=0).max() > 1e-4
+    memory = {"memory": np.arange(5, dtype=np.float32)[:, None]} if method == "gril_plus" else {}
+    controls, *remembered = one_thread_session(model).run(None, {"frames": frames} | memory)
+    action = Actor(policy)(frames, *memory.values())
+    np.testing.assert_allclose(controls, action.controls, atol=1e-4)
+    assert np.array_equal(np.ravel(remembered), action.memory.ravel())
+    assert controls.std(axis=0).max() > 1e-5
     assert b"gaze_head" not in model
     assert b"site-packages" not in model

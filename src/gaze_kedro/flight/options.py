@@ -7,9 +7,11 @@ from pydantic import Field, PositiveFloat, PositiveInt
 
 from gaze_kedro.options import Options, UserPath, folder_name
 
-Method = Literal["gril", "bc", "bc_cgl", "agil", "gril_shuffled_gaze"]
+Method = Literal[
+    "gril", "bc", "bc_cgl", "agil", "gril_plus", "bc_plus", "gabril", "gril_shuffled_gaze"
+]
 BASELINE = "bc"
-METHODS_WITHOUT_GAZE = ("bc",)
+METHODS_WITHOUT_GAZE = ("bc", "bc_plus")
 
 
 class DemonstrationOptions(Options):
@@ -41,13 +43,25 @@ class FlightOptions(Options):
     rollouts: PositiveInt = 5
 
 
+class CurveOptions(Options):
+    methods: tuple[Method, ...] = Field(default=("gril", "bc"), min_length=1)
+    flights: tuple[PositiveInt, ...] = ()
+
+
 class GrilOptions(Options):
-    methods: tuple[Method, ...] = Field(default=("gril", "bc", "bc_cgl", "agil"), min_length=1)
+    methods: tuple[Method, ...] = Field(
+        default=("gril", "bc", "bc_cgl", "agil", "gril_plus"), min_length=1
+    )
     seeds: PositiveInt = 1
     encoder_weights: UserPath | None = None
     demonstrations: DemonstrationOptions = DemonstrationOptions()
     training: TrainingOptions = TrainingOptions()
     flights: FlightOptions = FlightOptions()
+    curve: CurveOptions = CurveOptions()
+
+    @property
+    def trained(self) -> list[str]:
+        return list(dict.fromkeys(self.methods + self.curve.methods * bool(self.curve.flights)))
 
 
 class SimulatorSpec(Options):

@@ -28,12 +28,18 @@ class Flights:
 
 class _Rollout:
     def __init__(
-        self, key: dict[str, Any], simulator: Any, seed: int, start: dict[str, Any]
+        self,
+        key: dict[str, Any],
+        simulator: Any,
+        seed: int,
+        start: dict[str, Any],
+        memory: np.ndarray,
     ) -> None:
         self.key, self.simulator = key, simulator
         self.frame, info = simulator.reset(seed=seed, options=start)
         self.infos = [info]
         self.over = False
+        self.memory = memory
 
     def step(self, controls: np.ndarray) -> None:
         self.frame, _, terminated, truncated, info = self.simulator.step(controls)
@@ -77,17 +83,21 @@ def fly(
             # No method in the seed: every method meets the same headings and gusts.
             derive_seed(policy.seed, scene, task, starts, start, rollout),
             {"starts": starts, "start": start, "task": task},
+            actor.blank_memory(1)[0],
         )
         for start, rollout in pairs
     ]
     film = []
     while flying := [flight for flight in flights if not flight.over][:_FLIGHTS_AT_ONCE]:
-        controls, gaze = actor([flight.frame for flight in flying])
+        controls, gaze, memories = actor(
+            [flight.frame for flight in flying], np.array([flight.memory for flight in flying])
+        )
         if flying[0] is flights[0] and len(flights[0].infos) - 1 in range(
             0, _FILM_STEPS, _FILM_EVERY
         ):
             film.append(_with_gaze(flights[0].frame, None if gaze is None else gaze[0]))
-        for flight, sticks in zip(flying, controls, strict=True):
+        for flight, sticks, memory in zip(flying, controls, memories, strict=True):
+            flight.memory = memory
             flight.step(sticks)
     paths = pd.concat([flight.path() for flight in flights], ignore_index=True)
     rows = pd.DataFrame([flight.row() for flight in flights])

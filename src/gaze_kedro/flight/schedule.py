@@ -1,15 +1,36 @@
-"""Which flights to fly, and how to share them among the workers."""
+"""Which policies to train and which flights to fly, and how to share them among the workers."""
 
-from itertools import product
+from itertools import islice, product
 from pathlib import Path
 
 from gaze_kedro.compute.jobs import run_jobs
 from gaze_kedro.compute.options import ComputeOptions
-from gaze_kedro.compute.worker import Job
+from gaze_kedro.compute.worker import Job, call_by_name
 from gaze_kedro.errors import SimulatorLost
+from gaze_kedro.flight.learning.frames import TrainingSet
 from gaze_kedro.flight.learning.policy import Policy
-from gaze_kedro.flight.options import FlightOptions, SimulatorSpec
+from gaze_kedro.flight.options import FlightOptions, GrilOptions, SimulatorSpec
 from gaze_kedro.flight.rollouts import Flights, fly
+
+
+def train_all(
+    plans: list[tuple[str, TrainingSet]],
+    encoder: bytes,
+    options: GrilOptions,
+    seed: int,
+    compute: ComputeOptions,
+) -> list[list[Policy]]:
+    """For each method and its data, a policy per seed. Training reads this machine's frames."""
+    shared = {"encoder": encoder, "options": options.training}
+    jobs = [
+        call_by_name(
+            f"{__package__}.learning.training.train_policy",
+            shared | {"method": method, "data": data, "seed": seed + offset},
+        )
+        for (method, data), offset in product(plans, range(options.seeds))
+    ]
+    policies = iter(run_jobs(jobs, compute.on_this_machine(), "Training policies"))
+    return [list(islice(policies, options.seeds)) for _ in plans]
 
 
 def fly_all(

@@ -8,7 +8,7 @@ import pandas as pd
 from gaze_kedro.flight.learning.policy import Policy
 from gaze_kedro.flight.options import GrilOptions
 from gaze_kedro.flight.rollouts import Flights
-from gaze_kedro.reports.flight_figures import loss_curves, paths_from_above
+from gaze_kedro.reports.flight_figures import learning_curve, loss_curves, paths_from_above
 from gaze_kedro.reports.formats import BLANK, percent, points
 from gaze_kedro.reports.page import Drawing, Report, data_uri, render
 
@@ -33,6 +33,7 @@ def flight_report(
     policies: Sequence[Policy],
     demonstrations: pd.DataFrame,
     options: GrilOptions,
+    curve: pd.DataFrame | None,
 ) -> Report:
     paths = pd.concat([batch.paths for batch in batches])
     drawings: dict[str, Drawing] = {
@@ -40,6 +41,8 @@ def flight_report(
         for scene, rows in paths.groupby("scene")
     }
     drawings["loss_curves"] = partial(loss_curves, policies=policies)
+    if curve is not None:
+        drawings["learning_curve"] = partial(learning_curve, curve=curve)
     films: dict[str, tuple[pd.Series, str]] = {}
     for batch in batches:
         first = batch.rows.iloc[0]
@@ -49,7 +52,7 @@ def flight_report(
     return render(
         "flight.html",
         title="Gaze-regularised flight",
-        answer=_answer(summary),
+        answer=_answer(summary, options.seeds),
         tables={
             f"Scene {name}: % ± s.e. over starts": _table(rows) for name, rows in by_scene.items()
         },
@@ -65,10 +68,15 @@ def flight_report(
     )
 
 
-def _answer(summary: pd.DataFrame) -> str:
-    """About GRIL where it flew, whichever method did best."""
-    method = "gril" if "gril" in set(summary["method"]) else summary["method"].iloc[0]
-    rows = summary[summary["method"] == method]
+def _answer(summary: pd.DataFrame, seeds: int) -> str:
+    """About GRIL and gril_plus where they flew, whichever method did best."""
+    flown = list(summary["method"])
+    methods = [method for method in ("gril", "gril_plus") if method in flown] or flown[:1]
+    caveat = " That is for one training seed." * (seeds == 1)
+    return " ".join(_verdict(name, summary[summary["method"] == name]) for name in methods) + caveat
+
+
+def _verdict(method: str, rows: pd.DataFrame) -> str:
     rates = "; ".join(
         " and ".join(f"{100 * row.completed:.0f}% of {row.task}" for row in group.itertuples())
         + f" flights in the {scene} scene"
@@ -79,12 +87,8 @@ def _answer(summary: pd.DataFrame) -> str:
     clear = rows[rows["gain"].abs() > 2 * rows["gain_se"]]
     differences = ", ".join(f"{r.scene} {r.task} ({points(r.gain)})" for r in clear.itertuples())
     where = f"in: {differences}" if differences else "nowhere"
-    caveat = " That is for one training seed." * bool(
-        (summary["completed_worst_seed"] == summary["completed_best_seed"]).all()
-    )
     return (
-        f"{method} completes {rates}. It differs from bc by more than two standard errors "
-        f"{where}.{caveat}"
+        f"{method} completes {rates}. It differs from bc by more than two standard errors {where}."
     )
 
 

@@ -1,5 +1,6 @@
 """Pictures of flights and of training."""
 
+import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 _OUTCOME_COLOURS = {"completed": colour(0), "collision": colour(1), "timeout": colour(3)}
 _FLIGHT = ["method", "scene", "task", "seed", "start", "rollout"]
 _MAP_EDGE = 62
+_MOST_COLUMNS = 5
 
 
 def paths_from_above(figure: "Figure", paths: pd.DataFrame, flights: pd.DataFrame) -> None:
@@ -25,10 +27,15 @@ def paths_from_above(figure: "Figure", paths: pd.DataFrame, flights: pd.DataFram
     paths = paths[paths["seed"] == paths["seed"].min()].merge(flights[[*_FLIGHT, "outcome"]])
     embedded = flights["simulator"].iloc[0] == "ForestSimulator"
     methods, tasks = list(paths["method"].unique()), list(paths["task"].unique())
-    figure.set_figheight(min(9 / len(methods), 3.5) * len(tasks) + 0.8)
-    grid = figure.subplots(len(tasks), len(methods), squeeze=False)
+    bands = math.ceil(len(methods) / _MOST_COLUMNS)
+    columns = math.ceil(len(methods) / bands)
+    figure.set_figheight(min(9 / columns, 3.5) * len(tasks) * bands + 0.8)
+    grid = figure.subplots(len(tasks) * bands, columns, squeeze=False)
+    for axes in grid.flat if embedded else ():
+        axes.set_axis_off()
     for (task, method), rows in paths.groupby(["task", "method"]):
-        axes = grid[tasks.index(task), methods.index(method)]
+        band, column = divmod(methods.index(method), columns)
+        axes = grid[band * len(tasks) + tasks.index(task), column]
         axes.set_aspect("equal")
         if embedded:
             _draw_scene(axes, rows["scene"].iloc[0])
@@ -60,20 +67,36 @@ def _draw_scene(axes: "Axes", name: str) -> None:
     x, y = scene.centres[tall].T
     axes.scatter(x, y, s=sizes, color=GREY, linewidths=0, rasterized=True)
     axes.set(xlim=(-_MAP_EDGE, _MAP_EDGE), ylim=(-_MAP_EDGE, _MAP_EDGE))
-    axes.set_axis_off()
+
+
+def learning_curve(figure: "Figure", curve: pd.DataFrame) -> None:
+    panels = curve.groupby(["scene", "task"], sort=False)
+    figure.set_figheight(2.8)
+    [grid] = figure.subplots(1, len(panels), sharey=True, squeeze=False)
+    for axes, ((scene, task), panel) in zip(grid, panels, strict=True):
+        for index, (method, rows) in enumerate(panel.groupby("method", sort=False)):
+            percent, error = 100 * rows["completed"], 100 * rows["completed_se"]
+            style = {"color": colour(index), "marker": "os^"[index % 3], "markersize": 4}
+            axes.errorbar(rows["demonstrations"], percent, error, label=method, **style)
+        counts = panel["demonstrations"].unique()
+        axes.set(xscale="log", title=f"{scene}, {task}", xlabel="Demonstrations", ylim=(-3, 103))
+        axes.set_xticks(counts, map(str, counts))
+        axes.minorticks_off()
+    grid[0].set_ylabel("Completed flights (%)")
+    grid[0].legend()
 
 
 def loss_curves(figure: "Figure", policies: Sequence[Policy]) -> None:
     methods = list(dict.fromkeys(policy.method for policy in policies))
     control, gaze = figure.subplots(1, 2)
     for policy in policies:
-        for loss, rows in policy.losses.groupby("loss"):
+        for loss, rows in policy.losses.query("loss != 'advance'").groupby("loss"):
             label = policy.method if policy.seed == policies[0].seed else None
             shade = colour(methods.index(policy.method))
             axes = control if loss == "control" else gaze
             axes.semilogy(rows["step"], rows["value"], color=shade, linewidth=1, label=label)
-    control.set(title="Control error (MSE)", xlabel="Step")
-    gaze.set(title="Gaze loss (gril: MSE; others: KL)", xlabel="Step")
+    control.set(title="Control loss (gril_plus, bc_plus: KL; others: MSE)", xlabel="Step")
+    gaze.set(title="Gaze loss (gril, gabril: MSE; others: KL)", xlabel="Step")
     for axes in (control, gaze):
         axes.yaxis.set_major_formatter("{x:g}")
         axes.yaxis.set_minor_formatter("")

@@ -36,6 +36,11 @@ class Encoder(torch.nn.Module):
             intermediates_only=True,
         )
 
+    def stacked(self, frames: torch.Tensor) -> torch.Tensor:
+        """Both maps on the fine one's grid."""
+        fine, coarse = self(frames)
+        return torch.cat([fine, torch.nn.functional.interpolate(coarse, fine.shape[2:])], 1)
+
 
 def fetch_encoder(name: str, file: str | None) -> bytes:
     """The pretrained weights, as safetensors. There is no falling back to random ones."""

@@ -13,31 +13,38 @@ TOLERANCE = 1e-4
 
 
 class _Deployed(torch.nn.Module):
-    """Only the controls leave, so the exporter drops whatever served only to predict gaze."""
+    """No gaze leaves, so the exporter drops whatever served only to predict gaze."""
 
     def __init__(self, policy: Policy) -> None:
         super().__init__()
         self.network, self.factor = load_network(policy), FRAME_SIZE // policy.options.input_size
 
-    def forward(self, frames: torch.Tensor) -> torch.Tensor:
+    def forward(self, frames: torch.Tensor, *memory: torch.Tensor) -> list[torch.Tensor]:
         pictures = frames.permute(0, 3, 1, 2).float()
         if self.factor > 1:
             # Rounded to whole levels, as `shrink` leaves them.
             pictures = (torch.nn.functional.avg_pool2d(pictures, self.factor) + 0.5).floor()
-        return self.network(pictures / 255)[0].clamp(-1, 1)
+        controls, _, remembered = self.network.act(pictures / 255, *memory or [torch.empty(0)])
+        return [controls.clamp(-1, 1), *[remembered] * len(memory)]
 
 
 def export_policy(policy: Policy) -> bytes:
-    """Takes `frames`, uint8 RGB of (n, 224, 224, 3), and returns `controls` of (n, 4)."""
+    """Takes `frames`, uint8 RGB of (n, 224, 224, 3), and returns `controls` of (n, 4).
+
+    A policy with a memory also takes `memory`, and returns `next_memory`.
+    """
     frames = np.random.default_rng(0).integers(
         256, size=(3, FRAME_SIZE, FRAME_SIZE, 3), dtype=np.uint8
     )
+    actor, batch = Actor(policy), {0: torch.export.Dim("n")}
+    memory = actor.blank_memory(len(frames))
+    inputs = {"frames": frames} | ({"memory": memory} if memory.size else {})
     program = torch.onnx.export(
         _Deployed(policy).eval(),
-        (torch.from_numpy(frames),),
-        input_names=["frames"],
-        output_names=["controls"],
-        dynamic_shapes=({0: torch.export.Dim("n")},),
+        tuple(map(torch.from_numpy, inputs.values())),
+        input_names=list(inputs),
+        output_names=["controls", "next_memory"][: len(inputs)],
+        dynamic_shapes=(batch, (batch,))[: len(inputs)],
         verbose=False,
     )
     assert program is not None
@@ -58,8 +65,8 @@ def export_policy(policy: Policy) -> bytes:
     onnx.helper.set_model_props(model, {key: str(value) for key, value in described.items()})
 
     exported = model.SerializeToString()
-    [controls] = one_thread_session(exported).run(None, {"frames": frames})
-    if (error := np.abs(controls - Actor(policy)(list(frames))[0]).max()) > TOLERANCE:
+    [controls] = one_thread_session(exported).run(["controls"], inputs)
+    if (error := np.abs(controls - actor(list(frames)).controls).max()) > TOLERANCE:
         raise RuntimeError(f"The exported {policy.method} differs from PyTorch by {error:.2g}.")
     return exported
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -25,12 +25,22 @@ class Frames:
 
 @dataclass(frozen=True)
 class TrainingSet:
-    """`path` is named for the frames' content, so it stands for them in a job's key."""
+    """`path` is named for the frames' content, so it stands for them in a job's key.
+
+    The index of `labels` gives each row's place in that file.
+    """
 
     path: str
     size: int
     labels: pd.DataFrame
     gaze_source: str
+
+    @property
+    def flight_count(self) -> int:
+        return int(self.labels["flight"].nunique())
+
+    def first_flights(self, count: int) -> "TrainingSet":
+        return replace(self, labels=self.labels[self.labels["flight"] < count])
 
     def frames(self, indices: np.ndarray) -> np.ndarray:
         """Plain reads, not a memory map, so memory does not grow with the number of flights."""
@@ -68,7 +78,8 @@ def pack_frames(frames: Frames, folder: Path) -> TrainingSet:
         finally:
             partial.unlink(missing_ok=True)
     sources = sorted(set(demonstrations.dropna(subset=GAZE)["gaze_source"])) or ["none"]
-    labels = demonstrations[[*CONTROLS, *GAZE]].astype(np.float32)
+    labels = demonstrations[[*CONTROLS, *GAZE]].astype(np.float32).reset_index(drop=True)
+    labels["flight"] = pd.factorize(demonstrations["flight"])[0]
     return TrainingSet(str(path), size, labels, " and ".join(sources))
 
 

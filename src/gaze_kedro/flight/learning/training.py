@@ -10,7 +10,8 @@ from gaze_kedro.compute.neural import start_torch
 from gaze_kedro.flight.learning.batches import Batch, batches
 from gaze_kedro.flight.learning.encoder import Encoder
 from gaze_kedro.flight.learning.frames import TrainingSet
-from gaze_kedro.flight.learning.networks import NETWORKS, Stage
+from gaze_kedro.flight.learning.networks import NETWORKS
+from gaze_kedro.flight.learning.networks.base import Stage
 from gaze_kedro.flight.learning.policy import Policy
 from gaze_kedro.flight.options import TrainingOptions
 
@@ -31,8 +32,7 @@ def train_policy(
     curves = []
     for stage in network.stages():
         network.eval()
-        shuffle_gaze = method == "gril_shuffled_gaze"
-        stream = batches(data, options.steps, options.batch_size, seed, device, shuffle_gaze)
+        stream = batches(data, method, options.steps, options.batch_size, seed, device)
         curves.append(_train(stage, stream, options))
     weights = {name: value.cpu().contiguous() for name, value in network.state_dict().items()}
     losses = pd.concat(curves, ignore_index=True)

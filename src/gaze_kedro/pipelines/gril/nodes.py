@@ -1,5 +1,3 @@
-from itertools import product
-
 import pandas as pd
 
 from gaze_kedro.compute.jobs import run_jobs
@@ -12,7 +10,7 @@ from gaze_kedro.flight.learning.policy import Policy
 from gaze_kedro.flight.options import METHODS_WITHOUT_GAZE, GrilOptions, SimulatorSpec
 from gaze_kedro.flight.results import summarise_flights
 from gaze_kedro.flight.rollouts import Flights
-from gaze_kedro.flight.schedule import fly_all
+from gaze_kedro.flight.schedule import fly_all, train_all
 from gaze_kedro.reports.flight import flight_report
 from gaze_kedro.reports.page import Report
 
@@ -32,7 +30,7 @@ def fly_scripted_pilot(options: GrilOptions, seed: int, compute: ComputeOptions)
 
 
 def prepare_frames(demonstrations: pd.DataFrame, options: GrilOptions) -> Frames:
-    need_gaze = [method for method in options.methods if method not in METHODS_WITHOUT_GAZE]
+    need_gaze = [method for method in options.trained if method not in METHODS_WITHOUT_GAZE]
     if need_gaze and demonstrations["gaze_x"].isna().all():
         raise InputError(
             f"{demonstrations['log'].iloc[0]} and the other logs hold no gaze, which "
@@ -45,14 +43,29 @@ def train_policies(
     data: TrainingSet, encoder: bytes, options: GrilOptions, seed: int, compute: ComputeOptions
 ) -> dict[str, list[Policy]]:
     """One node for all methods, so that they share the workers. agil is slowest and goes first."""
-    shared = {"data": data, "encoder": encoder, "options": options.training}
     methods = sorted(set(options.methods), key=lambda method: (method != "agil", method))
-    jobs = [
-        call_by_name(f"{_LEARNING}.training.train_policy", shared | {"method": m, "seed": seed + i})
-        for m, i in product(methods, range(options.seeds))
-    ]
-    policies = run_jobs(jobs, compute.on_this_machine(), "Training policies")
-    return {method: [p for p in policies if p.method == method] for method in methods}
+    policies = train_all([(method, data) for method in methods], encoder, options, seed, compute)
+    return dict(zip(methods, policies, strict=True))
+
+
+def trace_learning_curve(
+    data: TrainingSet,
+    encoder: bytes,
+    simulator: SimulatorSpec,
+    options: GrilOptions,
+    seed: int,
+    compute: ComputeOptions,
+) -> pd.DataFrame:
+    """The flights' summary after learning from only the first few demonstrations."""
+    curves = []
+    for count in sorted({min(count, data.flight_count) for count in options.curve.flights}):
+        plans = [(str(method), data.first_flights(count)) for method in options.curve.methods]
+        branches = [
+            fly_all(policies, simulator, options.flights, compute)
+            for policies in train_all(plans, encoder, options, seed, compute)
+        ]
+        curves.append(score_flights(data, *branches)[1].assign(demonstrations=count))
+    return pd.concat(curves, ignore_index=True)
 
 
 def fly_policies(
@@ -87,9 +100,11 @@ def write_flight_report(
     summary: pd.DataFrame,
     demonstrations: pd.DataFrame,
     options: GrilOptions,
-    *branches: list[Policy] | list[Flights],
+    *branches: list[Policy] | list[Flights] | pd.DataFrame,
 ) -> Report:
-    items = [item for branch in branches for item in branch]
+    """`branches` holds each method's policies and flights, then any learning curve."""
+    curve = next((branch for branch in branches if isinstance(branch, pd.DataFrame)), None)
+    items = [item for branch in branches if isinstance(branch, list) for item in branch]
     batches = [item for item in items if isinstance(item, Flights)]
     policies = [item for item in items if isinstance(item, Policy)]
-    return flight_report(flights, summary, batches, policies, demonstrations, options)
+    return flight_report(flights, summary, batches, policies, demonstrations, options, curve)

@@ -23,6 +23,9 @@ def create_pipeline(options: GrilOptions) -> Pipeline:
         for method in policies
     ]
     results = ["flights", "flight_summary"]
+    curve = ["learning_curve"] if options.curve.flights else []
+    inputs = ["training_frames", "encoder", "simulator", "params:gril", *RUN]
+    branches += [step(nodes.trace_learning_curve, inputs, name) for name in curve]
     return Pipeline(
         [
             step(nodes.check_simulator, ["simulator", "params:gril"], None),
@@ -36,7 +39,14 @@ def create_pipeline(options: GrilOptions) -> Pipeline:
             step(nodes.score_flights, ["training_frames", *rollouts.values()], results),
             step(
                 nodes.write_flight_report,
-                [*results, "demonstrations", "params:gril", *policies.values(), *rollouts.values()],
+                [
+                    *results,
+                    "demonstrations",
+                    "params:gril",
+                    *policies.values(),
+                    *rollouts.values(),
+                    *curve,
+                ],
                 "flight_report",
             ),
         ]

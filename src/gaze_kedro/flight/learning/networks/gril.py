@@ -1,7 +1,4 @@
-"""The methods' networks, and what each one minimises."""
-
-from collections.abc import Callable
-from dataclasses import dataclass
+"""GRIL, and the three baselines of its paper."""
 
 import torch
 from torch import nn
@@ -9,23 +6,16 @@ from torch.nn import functional
 
 from gaze_kedro.flight.learning.batches import Batch
 from gaze_kedro.flight.learning.encoder import Encoder
+from gaze_kedro.flight.learning.networks.base import Losses, Network, Output, Stage, two_layers
+from gaze_kedro.flight.learning.networks.gaze_maps import (
+    divergence,
+    mean_where_known,
+    peak,
+)
 from gaze_kedro.flight.options import TrainingOptions
 from gaze_kedro.flight.task import CONTROLS
 
-Losses = dict[str, torch.Tensor]
-
-_GAZE_SD = 10 / 224
-_REDUCED_CHANNELS, _HIDDEN_UNITS = 16, 256
-
-
-@dataclass(frozen=True)
-class Stage:
-    """One pass of the training loop: which weights move, and the losses with their weights."""
-
-    name: str
-    modules: list[nn.Module]
-    losses: Callable[[Batch], Losses]
-    weights: dict[str, float]
+_REDUCED_CHANNELS = 16
 
 
 class Tower(nn.Module):
@@ -47,15 +37,13 @@ class Tower(nn.Module):
         return fine, self.reduce(coarse)
 
 
-class BehaviourCloning(nn.Module):
-    """Every network maps frames to (controls, predicted gaze point or None)."""
-
+class BehaviourCloning(Network):
     def __init__(self, options: TrainingOptions) -> None:
         super().__init__()
         self.tower = Tower(options)
-        self.control_head = _head(self.tower.width, len(CONTROLS))
+        self.control_head = two_layers(self.tower.width, len(CONTROLS))
 
-    def forward(self, frames: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor | None]:
+    def forward(self, frames: torch.Tensor) -> Output:
         return self.control_head(self.tower(frames)[1]), None
 
     def stages(self) -> list[Stage]:
@@ -70,7 +58,7 @@ class Gril(BehaviourCloning):
 
     def __init__(self, options: TrainingOptions) -> None:
         super().__init__(options)
-        self.gaze_head = _head(self.tower.width, 2)
+        self.gaze_head = two_layers(self.tower.width, 2)
 
     def forward(self, frames: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         features = self.tower(frames)[1]
@@ -84,7 +72,7 @@ class Gril(BehaviourCloning):
         errors = (gaze - batch.gaze.nan_to_num()).square().mean(dim=1)
         return {
             "control": functional.mse_loss(controls, batch.controls),
-            "gaze": _mean_where_known(errors, batch.gaze),
+            "gaze": mean_where_known(errors, batch.gaze),
         }
 
 
@@ -97,7 +85,7 @@ class CoverageLoss(BehaviourCloning):
 
     def forward(self, frames: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         fine, features = self.tower(frames)
-        return self.control_head(features), _peak(self.attention(fine))
+        return self.control_head(features), peak(self.attention(fine))
 
     def stages(self) -> list[Stage]:
         # The divergence is about a hundred times the control error, hence its small weight.
@@ -107,7 +95,7 @@ class CoverageLoss(BehaviourCloning):
         fine, features = self.tower(batch.frames)
         return {
             "control": functional.mse_loss(self.control_head(features), batch.controls),
-            "gaze": _divergence(self.attention(fine), batch.gaze),
+            "gaze": divergence(self.attention(fine), batch.gaze),
         }
 
 
@@ -124,8 +112,7 @@ class GazeNetwork(nn.Module):
         )
 
     def forward(self, frames: torch.Tensor) -> torch.Tensor:
-        fine, coarse = self.encoder(frames)
-        return self.readout(torch.cat([fine, functional.interpolate(coarse, fine.shape[2:])], 1))
+        return self.readout(self.encoder.stacked(frames))
 
 
 class Agil(BehaviourCloning):
@@ -142,7 +129,7 @@ class Agil(BehaviourCloning):
             heat = (logits - logits.amax(dim=(2, 3), keepdim=True)).exp()
             masked = frames * functional.interpolate(heat, frames.shape[2:], mode="bilinear")
         features = (self.tower(frames)[1] + self.masked_tower(masked)[1]) / 2
-        return self.control_head(features), _peak(logits)
+        return self.control_head(features), peak(logits)
 
     def stages(self) -> list[Stage]:
         policy = [self.tower, self.masked_tower, self.control_head]
@@ -152,43 +139,4 @@ class Agil(BehaviourCloning):
         ]
 
     def _gaze_loss(self, batch: Batch) -> Losses:
-        return {"gaze": _divergence(self.gaze_network(batch.frames), batch.gaze)}
-
-
-NETWORKS: dict[str, type[BehaviourCloning]] = {
-    "gril": Gril,
-    "gril_shuffled_gaze": Gril,
-    "bc": BehaviourCloning,
-    "bc_cgl": CoverageLoss,
-    "agil": Agil,
-}
-
-
-def _head(width: int, outputs: int) -> nn.Module:
-    last = nn.Linear(_HIDDEN_UNITS, outputs)
-    nn.init.zeros_(last.weight)
-    return nn.Sequential(nn.Linear(width, _HIDDEN_UNITS), nn.ReLU(), last)
-
-
-def _mean_where_known(errors: torch.Tensor, gaze: torch.Tensor) -> torch.Tensor:
-    known = gaze.isfinite().all(dim=1)
-    return (errors * known).sum() / known.sum().clamp(min=1)
-
-
-def _cell_centres(logits: torch.Tensor) -> torch.Tensor:
-    """The (x, y) of each cell of a square map, row by row."""
-    side = logits.shape[-1]
-    axis = (torch.arange(side, device=logits.device) + 0.5) / side
-    return torch.cartesian_prod(axis, axis).flip(1)
-
-
-def _divergence(logits: torch.Tensor, gaze: torch.Tensor) -> torch.Tensor:
-    """KL(Gaussian gaze map ‖ spatial softmax of the logits)."""
-    distances = (_cell_centres(logits) - gaze.nan_to_num()[:, None]).square().sum(dim=2)
-    target = (-distances / (2 * _GAZE_SD**2)).log_softmax(dim=1)
-    errors = (target.exp() * (target - logits.flatten(1).log_softmax(dim=1))).sum(dim=1)
-    return _mean_where_known(errors, gaze)
-
-
-def _peak(logits: torch.Tensor) -> torch.Tensor:
-    return _cell_centres(logits)[logits.flatten(1).argmax(dim=1)]
+        return {"gaze": divergence(self.gaze_network(batch.frames), batch.gaze)}
