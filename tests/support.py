@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +20,14 @@ INLINE = ComputeOptions(workers=1)
 
 def read(path, **options):
     return read_study(StudyOptions(path=str(path), **options)).fixations
+
+
+def wait_for(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.01)
+    return result
 
 
 def trial_set(table):
@@ -43,6 +52,18 @@ class Project:
             capture_output=True,
             encoding="utf-8",
             check=False,
+        )
+
+    def start(self, *arguments, **options):
+        """Start `gaze-kedro` in its own process group, as a terminal does."""
+        return subprocess.Popen(
+            [sys.executable, "-m", "gaze_kedro", "--env=test", *arguments],
+            cwd=self.folder,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            encoding="utf-8",
+            start_new_session=True,
+            **options,
         )
 
     def write(self, name, text):

@@ -9,6 +9,7 @@ from typing import Any
 from kedro.framework.hooks import hook_impl
 from kedro.io import DataCatalog
 from kedro.pipeline import Pipeline
+from pydantic_core import to_jsonable_python
 
 FORMAT_VERSION = 1
 
@@ -30,7 +31,7 @@ class RunRecordHooks:
             "env": run_params["env"],
             "parameters": catalog.load("parameters"),
             "catalog": {
-                name: dataset.spec.model_dump(mode="json")  # type: ignore[union-attr]
+                name: dataset.spec  # type: ignore[union-attr]
                 for name, dataset in datasets.items()
                 if hasattr(dataset, "spec")
             },
@@ -44,7 +45,7 @@ class RunRecordHooks:
             "platform": platform.platform(),
             "packages": dict(sorted((d.name, d.version) for d in metadata.distributions())),
         }
-        catalog.save("run_record", record)
+        catalog.save("run_record", to_jsonable_python(record))
 
 
 def _sha256(path: Path) -> str | None:

@@ -2,7 +2,11 @@ import shutil
 
 import pytest
 
+from gaze_kedro.flight.demonstrations.recordings import read_recordings
 from gaze_kedro.flight.demonstrations.scripted import ScriptedFlights
+from gaze_kedro.flight.learning.encoder import fetch_encoder
+from gaze_kedro.flight.learning.frames import Frames, pack_frames
+from gaze_kedro.flight.options import TrainingOptions
 from tests.support import INLINE
 
 
@@ -15,3 +19,13 @@ def scripted_folder(tmp_path_factory):
 def recording(scripted_folder, tmp_path):
     """One flight that a test may damage."""
     return shutil.copytree(scripted_folder / "flight_000", tmp_path / "recordings" / "flight")
+
+
+@pytest.fixture(scope="session")
+def data(scripted_folder, tmp_path_factory):
+    return pack_frames(Frames(read_recordings(scripted_folder), 56), tmp_path_factory.mktemp("f"))
+
+
+@pytest.fixture(scope="session")
+def encoder(encoder_file):
+    return fetch_encoder(TrainingOptions().encoder, encoder_file)

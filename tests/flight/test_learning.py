@@ -8,12 +8,10 @@ import timm
 import torch
 
 from gaze_kedro.errors import InputError
-from gaze_kedro.flight.demonstrations.recordings import read_recordings
 from gaze_kedro.flight.learning.acting import Actor
 from gaze_kedro.flight.learning.batches import Batch, batches, mirror_at_random
 from gaze_kedro.flight.learning.encoder import fetch_encoder
 from gaze_kedro.flight.learning.export import export_policy, one_thread_session
-from gaze_kedro.flight.learning.frames import Frames, pack_frames
 from gaze_kedro.flight.learning.networks import NETWORKS
 from gaze_kedro.flight.learning.policy import load_policies, save_policies
 from gaze_kedro.flight.learning.training import train_policy
@@ -24,16 +22,6 @@ from gaze_kedro.flight.task import PITCH, YAW
 
 OPTIONS = TrainingOptions(input_size=56, steps=40, batch_size=16)
 CPU = torch.device("cpu")
-
-
-@pytest.fixture(scope="module")
-def data(scripted_folder, tmp_path_factory):
-    return pack_frames(Frames(read_recordings(scripted_folder), 56), tmp_path_factory.mktemp("f"))
-
-
-@pytest.fixture(scope="module")
-def encoder(encoder_file):
-    return fetch_encoder(OPTIONS.encoder, encoder_file)
 
 
 def test_augmentation_does_not_cancel_the_search_turn(data):

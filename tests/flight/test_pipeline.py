@@ -11,7 +11,9 @@ from tests.support import ROOT
 
 
 def test_the_command_trains_flies_and_reports(project, encoder_file):
-    parameters = f"gril.encoder_weights={encoder_file},compute.workers=2,gril.methods=[gril,bc]"
+    parameters = (
+        f"gril.encoder_weights={encoder_file},compute.workers=2,gril.methods=[gril_plus,bc]"
+    )
     run = project.command("run", "--pipeline=gril", "--env=test", f"--params={parameters}")
     assert run.returncode == 0, run.stderr
     assert "SCRIPTED GAZE, NOT HUMAN" in run.stdout
@@ -26,7 +28,9 @@ def test_the_command_trains_flies_and_reports(project, encoder_file):
 
     example = [sys.executable, "-X", "importtime", ROOT / "examples/fly_onnx.py"]
     flown = subprocess.run(
-        [*example, project.versions("policy.onnx")[0]], capture_output=True, text=True
+        [*example, *project.folder.glob("data/**/gril_plus/policy.onnx/*/policy.onnx")],
+        capture_output=True,
+        text=True,
     )
     assert flown.stdout.strip() in ("completed", "collision", "timeout")
     assert " torch\n" not in flown.stderr
@@ -64,3 +68,21 @@ def test_own_recordings_without_gaze_train_bc_and_not_gril(project, recording, e
     project.run("gril", gril=gril | {"methods": ["bc"], "flights": {"scenes": ["seen"]}})
     assert set(project.table("flights.csv")["gaze"]) == {"none"}
     assert not (project.folder / "data" / "01_raw").exists()
+
+
+def test_a_learning_curve_trains_on_the_first_flights_and_reuses_the_full_policy(
+    project, encoder_file, monkeypatch
+):
+    flights_seen, train = [], training.train_policy
+    monkeypatch.setattr(
+        training,
+        "train_policy",
+        lambda **given: flights_seen.append(given["data"].flight_count) or train(**given),
+    )
+    gril = {"encoder_weights": encoder_file, "methods": ["bc"], "flights": {"scenes": ["seen"]}}
+    project.run("gril", gril=gril | {"curve": {"methods": ["bc"], "flights": [1, 30]}})
+    assert sorted(flights_seen) == [1, 2]
+    curve = project.table("learning_curve.csv").set_index("demonstrations")
+    assert list(curve.index) == [1, 2]
+    assert curve.loc[2, "timeout"] == project.table("flight_summary.csv")["timeout"].item()
+    assert "only the first demonstrations" in project.page("flight.html")
