@@ -9,7 +9,7 @@ from gaze_kedro.scanpaths.table import trial_lengths
 
 
 class Segments:
-    """Consecutive runs of rows, one per trial. Every statistic skips NaN."""
+    """Consecutive runs of rows, one per trial. Statistics skip NaN, and need a row in each run."""
 
     def __init__(self, lengths: np.ndarray) -> None:
         self.lengths = lengths
@@ -23,7 +23,7 @@ class Segments:
         return cls(trial_lengths(fixations))
 
     def sum(self, values: np.ndarray) -> np.ndarray:
-        return np.bincount(self.trial, np.nan_to_num(values), self.count)
+        return np.add.reduceat(np.where(np.isnan(values), 0.0, values), self.starts, dtype=float)
 
     def mean(self, values: np.ndarray) -> np.ndarray:
         return divide(self.sum(values), self.sum(~np.isnan(values)))
@@ -41,7 +41,9 @@ class Segments:
     def quantiles(self, values: np.ndarray, levels: Sequence[float]) -> np.ndarray:
         """A column per level, interpolated as NumPy does."""
         order = np.argsort(values)
-        ordered = values[order[np.argsort(self.trial[order], kind="stable")]]
+        # NumPy sorts 16-bit integers by radix, in linear time.
+        trial = self.trial.astype(np.min_scalar_type(self.count))
+        ordered = values[order[np.argsort(trial[order], kind="stable")]]
         last = np.maximum(self.sum(~np.isnan(values)) - 1, 0)
         position = self.starts[:, None] + last[:, None] * np.asarray(levels)
         low, high = (ordered[edge(position).astype(int)] for edge in (np.floor, np.ceil))
