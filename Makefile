@@ -1,7 +1,9 @@
 PYTHON ?= $(shell command -v python3.11 >/dev/null && python3.11 -V >/dev/null 2>&1 && echo python3.11 || echo python3)
 BIN := .venv/bin
 
-.PHONY: setup run test lint airsim test-airsim
+DATA ?= ../shared/data
+
+.PHONY: setup run viz bench test lint airsim test-airsim
 
 setup: .venv/installed
 
@@ -13,6 +15,12 @@ setup: .venv/installed
 
 run: setup
 	$(BIN)/kedro run --pipelines=decoding $(ARGS)
+
+viz: setup
+	$(BIN)/kedro viz run --host 127.0.0.1 $(ARGS)
+
+bench: setup
+	$(BIN)/python -m benchmarks $(DATA) $(ARGS)
 
 test: setup
 	$(BIN)/pytest -n 2 $(ARGS)
@@ -32,3 +40,4 @@ lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports

@@ -1,16 +1,12 @@
 """The `gaze-kedro` command: `kedro run`, from any folder."""
 
-import os
 import sys
-from pathlib import Path
 
-from gaze_kedro.shipped import SHIPPED_CONF
+from gaze_kedro.shipped import quiet_kedro
 
 
 def main() -> None:
-    # Kedro sets up its logging as it is imported.
-    if not Path("conf/logging.yml").exists():
-        os.environ.setdefault("KEDRO_LOGGING_CONFIG", str(SHIPPED_CONF / "logging.yml"))
+    quiet_kedro()
     from kedro.framework.project import configure_project
 
     from gaze_kedro.cli import cli, run

@@ -39,12 +39,16 @@ class ProjectHooks:
 
     @hook_impl
     def after_pipeline_run(self, pipeline: Pipeline, catalog: DataCatalog) -> None:
+        self.last_catalog = catalog
         for report in self._reports.values():
             print_summary(report)
         # What no node reads is what the run was for. Reports come last, where they are seen.
         for name in sorted(pipeline.outputs(), key=lambda name: (name in self._reports, name)):
             if path := getattr(catalog.get(name), "saved_path", None):
                 print("Report" if name in self._reports else "Saved", path, sep=": ")
+
+
+PROJECT_HOOKS = ProjectHooks()
 
 
 class LiveFlightHooks:

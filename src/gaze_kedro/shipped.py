@@ -1,5 +1,6 @@
 """The configuration that comes with the package."""
 
+import os
 import shutil
 from importlib import metadata
 from pathlib import Path
@@ -19,6 +20,12 @@ _PROJECT_FILES = {
     ".telemetry": "consent: false\n",
     ".gitignore": "# Gaze is biometric data.\n/data/\n/conf/local/\n/build/\n/.viz/\n",
 }
+
+
+def quiet_kedro() -> None:
+    """Call before importing Kedro, which sets up its logging as it is imported."""
+    if not Path("conf/logging.yml").exists():
+        os.environ.setdefault("KEDRO_LOGGING_CONFIG", str(SHIPPED_CONF / "logging.yml"))
 
 
 def write_project(folder: Path) -> None:

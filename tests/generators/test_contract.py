@@ -5,7 +5,6 @@ from hypothesis import strategies as st
 
 from gaze_kedro.config import LayeredConfigLoader
 from gaze_kedro.errors import InputError
-from gaze_kedro.fidelity.ks import mean_ks
 from gaze_kedro.generators.base import GeneratorSpec
 from gaze_kedro.generators.fitting import (
     balanced_counts,
@@ -13,6 +12,7 @@ from gaze_kedro.generators.fitting import (
     fit_generator,
     sample_trials,
 )
+from gaze_kedro.scanpaths.ks import mean_ks
 from gaze_kedro.scanpaths.schema import FIXATION_TABLE
 from gaze_kedro.scanpaths.table import measures_of, trials_of
 from tests.support import ROOT

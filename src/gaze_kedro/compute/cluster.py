@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import cloudpickle
 
-from gaze_kedro.compute.fingerprint import code_versions, source_of
+from gaze_kedro.compute.fingerprint import code_versions, is_installed, source_of
 from gaze_kedro.compute.progress import note
 from gaze_kedro.compute.worker import Job
 from gaze_kedro.errors import InputError, listing
@@ -78,7 +78,7 @@ def _send_plugins(client: "Client", modules: set[str]) -> None:
     """A user's single-file plug-ins. Packages must be installed on the workers."""
     for name in code_versions(modules):
         path = source_of(name) if name.isidentifier() else None
-        if path and path.name == f"{name}.py" and "site-packages" not in path.parts:
+        if path and path.name == f"{name}.py" and not is_installed(path):
             client.upload_file(str(path))
 
 

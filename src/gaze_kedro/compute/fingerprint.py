@@ -3,7 +3,6 @@
 import ast
 import hashlib
 import sys
-import sysconfig
 from collections.abc import Iterable, Iterator
 from dataclasses import is_dataclass
 from functools import cache
@@ -19,7 +18,6 @@ from pydantic import BaseModel
 
 # Libraries that shape results without being imported under their distribution's name.
 _INDIRECT_LIBRARIES = ("scikit-learn", "scipy", "torch", "ctgan", "rdt", "copulas", "pillow")
-_SITE_PACKAGES = Path(sysconfig.get_path("purelib"))
 
 
 class DataHasher:
@@ -64,7 +62,7 @@ def code_versions(modules: Iterable[str]) -> dict[str, str]:
         path = source_of(name)
         if path is None:
             continue
-        if package not in own_packages and path.is_relative_to(_SITE_PACKAGES):
+        if package not in own_packages and is_installed(path):
             parts[package] = _version(package)
             continue
         source = path.read_bytes()
@@ -73,6 +71,10 @@ def code_versions(modules: Iterable[str]) -> dict[str, str]:
             parent = name if path.stem == "__init__" else name.rpartition(".")[0]
             pending.extend(_imports(source, parent))
     return parts
+
+
+def is_installed(path: Path) -> bool:
+    return not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
 
 
 def source_of(module: str) -> Path | None:

@@ -157,7 +157,9 @@ class ReportDataset(WholeFileDataset[Report]):
 
     def preview(self) -> HTMLPreview:
         sources = [data_uri("image/svg+xml", svg.encode()) for svg in self.load().figures.values()]
-        return HTMLPreview("".join(f'<p><img width="100%" src="{each}"></p>' for each in sources))
+        return HTMLPreview(
+            "".join(f'<p><img style="max-width:100%" src="{each}"></p>' for each in sources)
+        )
 
 
 def _defused(table: pd.DataFrame) -> pd.DataFrame:

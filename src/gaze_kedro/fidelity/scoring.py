@@ -4,9 +4,9 @@ import pandas as pd
 
 from gaze_kedro.decoders.trees import RandomForest
 from gaze_kedro.fidelity.detector import detector_auc
-from gaze_kedro.fidelity.ks import column_ks, mean_ks
 from gaze_kedro.fidelity.privacy import copied_share
 from gaze_kedro.fidelity.sequences import sequence_scores
+from gaze_kedro.scanpaths.ks import column_ks, mean_ks
 from gaze_kedro.scanpaths.table import trials_of
 
 

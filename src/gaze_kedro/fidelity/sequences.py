@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from gaze_kedro.fidelity.ks import ks_score
+from gaze_kedro.scanpaths.ks import ks_score
 from gaze_kedro.scanpaths.segments import Segments, saccades
 from gaze_kedro.scanpaths.table import measures_of
 

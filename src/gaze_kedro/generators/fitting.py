@@ -11,9 +11,9 @@ import pandas as pd
 
 from gaze_kedro.compute.seeds import seed_globals
 from gaze_kedro.errors import InputError, listing
-from gaze_kedro.fidelity.ks import mean_ks
 from gaze_kedro.generators.base import Generator, GeneratorSpec
 from gaze_kedro.generators.per_task import PerTask
+from gaze_kedro.scanpaths.ks import mean_ks
 from gaze_kedro.scanpaths.table import COLUMNS, measures_of, trials_of
 
 

@@ -15,5 +15,9 @@ def step(
     outputs: str | list[str] | dict[str, str] | None,
     branch: str | None = None,
 ) -> Node:
-    """A node named after its function. Nodes of one `branch` collapse together in kedro-viz."""
-    return Node(function, inputs, outputs, name=function.__name__, namespace=branch)
+    """A node named after its function, and tagged with the pipeline that defines it.
+
+    Nodes of one `branch` collapse together in kedro-viz.
+    """
+    stage = function.__module__.split(".")[-2]
+    return Node(function, inputs, outputs, name=function.__name__, namespace=branch, tags=stage)
