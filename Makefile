@@ -20,7 +20,7 @@ viz: setup
 	$(BIN)/kedro viz run --host 127.0.0.1 $(ARGS)
 
 bench: setup
-	$(BIN)/python -m benchmarks $(DATA) $(ARGS)
+	$(BIN)/python -m benchmarks $(DATA)
 
 test: setup
 	$(BIN)/pytest -n 2 $(ARGS)

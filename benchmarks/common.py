@@ -3,10 +3,13 @@
 import argparse
 import time
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from joblib.externals.loky import get_reusable_executor
 
 from gaze_kedro.api import read_fixations
 
@@ -26,3 +29,18 @@ def seconds(function: Callable[..., Any], *arguments: Any) -> float:
     start = time.perf_counter()
     function(*arguments)
     return time.perf_counter() - start
+
+
+def in_new_process(function: Callable[..., Any], *arguments: Any) -> tuple[float, Any]:
+    """The seconds that a call takes, imports and all, and its result."""
+    start = time.perf_counter()
+    with ProcessPoolExecutor(1, get_context("spawn")) as process:
+        result = process.submit(_call_and_release_workers, function, *arguments).result()
+    return time.perf_counter() - start, result
+
+
+def _call_and_release_workers(function: Callable[..., Any], *arguments: Any) -> Any:
+    try:
+        return function(*arguments)
+    finally:
+        get_reusable_executor(reuse=True).shutdown(kill_workers=True)

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from gaze_kedro.scanpaths.table import stack_compactly
+
 if TYPE_CHECKING:
     from gaze_kedro.decoders.base import Decoder
 
@@ -13,7 +15,7 @@ def fit_decoder(
     module: str, class_name: str, settings: dict[str, object], train: list[pd.DataFrame], seed: int
 ) -> "Decoder":
     decoder = getattr(import_module(module), class_name)(**settings, seed=seed)
-    return decoder.fit(pd.concat(train, ignore_index=True))
+    return decoder.fit(stack_compactly(train))
 
 
 def fit_and_predict(

@@ -14,7 +14,7 @@ from gaze_kedro.errors import InputError, listing
 from gaze_kedro.generators.base import Generator, GeneratorSpec
 from gaze_kedro.generators.per_task import PerTask
 from gaze_kedro.scanpaths.ks import mean_ks
-from gaze_kedro.scanpaths.table import COLUMNS, measures_of, trials_of
+from gaze_kedro.scanpaths.table import COLUMNS, measures_of, stack_compactly, trials_of
 
 
 @dataclass(frozen=True)
@@ -113,6 +113,10 @@ def sample_trials(fitted: FittedGenerator, count: int, seed: int) -> pd.DataFram
     rows = rows[[name for name in COLUMNS if name in rows and name in kept]]
     rows = rows.assign(generator=fitted.name, draw=draws)
     return rows.sort_values("draw", kind="stable", ignore_index=True)
+
+
+def sample_compactly(fitted: FittedGenerator, count: int, seed: int) -> pd.DataFrame:
+    return stack_compactly([sample_trials(fitted, count, seed).astype({"draw": np.int32})])
 
 
 def balanced_counts(tasks: Sequence[str], count: int) -> dict[str, int]:

@@ -1,7 +1,9 @@
 """Synthetic trials for every fold, from that fold's training trials alone."""
 
 from collections.abc import Sequence
+from typing import Any
 
+import numpy as np
 import pandas as pd
 from pydantic import PositiveFloat
 
@@ -10,10 +12,10 @@ from gaze_kedro.compute.options import ComputeOptions
 from gaze_kedro.compute.seeds import derive_seed
 from gaze_kedro.compute.worker import Job
 from gaze_kedro.generators.base import GeneratorSpec
-from gaze_kedro.generators.fitting import FittedGenerator, fit_generator, sample_trials
+from gaze_kedro.generators.fitting import FittedGenerator, fit_generator, sample_compactly
 from gaze_kedro.options import Options
 from gaze_kedro.scanpaths.splits import POOLED, Split
-from gaze_kedro.scanpaths.table import trial_starts
+from gaze_kedro.scanpaths.table import stack_compactly, trial_starts
 
 
 class SynthesisOptions(Options):
@@ -52,7 +54,7 @@ def synthesise(
     fits = fit_each(spec, splits, seed, compute)
     jobs = [
         Job(
-            sample_trials,
+            sample_compactly,
             {
                 "fitted": fitted,
                 "count": max([len(trial_starts(split.train)), *options.amounts(split).values()]),
@@ -64,7 +66,9 @@ def synthesise(
     ]
     samples = run_jobs(jobs, compute, f"Sampling {spec.name}")
     synthetic = [
-        rows.assign(**split.key, participant=" ".join(map(str, [spec.name, *split.key.values()])))
+        _labelled(
+            rows, split.key | {"participant": " ".join(map(str, [spec.name, *split.key.values()]))}
+        )
         for split, rows in zip(splits, samples, strict=True)
     ]
     described = {"generator": spec.name, "model": spec.model, "per_task": spec.per_task}
@@ -73,4 +77,12 @@ def synthesise(
         for split, fit in zip(splits, fits, strict=True)
     ]
     numbers = dict.fromkeys(["steps", "ks", "target_ks"], float)
-    return pd.concat(synthetic, ignore_index=True), pd.DataFrame(summary).astype(numbers)
+    return stack_compactly(synthetic), pd.DataFrame(summary).astype(numbers)
+
+
+def _labelled(rows: pd.DataFrame, labels: dict[str, Any]) -> pd.DataFrame:
+    every_row = np.zeros(len(rows), np.int8)
+    for name, label in labels.items():
+        text = isinstance(label, str)
+        rows[name] = pd.Categorical.from_codes(every_row, [label]) if text else np.int32(label)
+    return rows

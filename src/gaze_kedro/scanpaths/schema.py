@@ -6,6 +6,7 @@ import pandera.pandas as pa
 from gaze_kedro.scanpaths.table import LABELS, TRIAL, trial_starts
 
 _finite = pa.Check(np.isfinite, error="must be finite")
+_text = pa.Check(lambda column: column.dtype.name in ("object", "category"), error="must be text")
 _contiguous = pa.Check(
     lambda table: not table.iloc[trial_starts(table)].duplicated(TRIAL).any(),
     error="each trial's rows must stand together",
@@ -13,8 +14,8 @@ _contiguous = pa.Check(
 
 FIXATION_TABLE = pa.DataFrameSchema(
     {
-        **{name: pa.Column(object) for name in TRIAL},
-        **{name: pa.Column(object, required=False, nullable=True) for name in LABELS},
+        **{name: pa.Column(checks=_text) for name in TRIAL},
+        **{name: pa.Column(checks=_text, required=False, nullable=True) for name in LABELS},
         "x": pa.Column(float, _finite),
         "y": pa.Column(float, _finite),
         "onset": pa.Column(float, _finite, required=False, nullable=True),

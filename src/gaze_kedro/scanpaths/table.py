@@ -1,5 +1,6 @@
 """The fixation table: a row per fixation, each trial's rows together and in viewing order."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 
 import numpy as np
@@ -62,7 +63,26 @@ def trials_of(fixations: pd.DataFrame) -> pd.DataFrame:
     """A row per trial, in table order, with its labels and its number of fixations."""
     starts = trial_starts(fixations)
     first_rows = fixations.iloc[starts].drop(columns=["onset", *MEASURES], errors="ignore")
-    return first_rows.assign(length=np.diff(starts, append=len(fixations))).reset_index(drop=True)
+    lengths = np.diff(starts, append=len(fixations))
+    return with_plain_text(first_rows).assign(length=lengths).reset_index(drop=True)
+
+
+def stack_compactly(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """`pd.concat`, with text as categories, which halves the memory of millions of rows."""
+    columns = {}
+    for name in dict.fromkeys(name for table in tables for name in table):
+        parts = [t[name] if name in t else pd.Series(np.nan, t.index) for t in tables]
+        if all(pd.api.types.is_numeric_dtype(part) for part in parts):
+            columns[name] = np.concatenate(parts)
+        else:
+            labels = [pd.Categorical(part) for part in parts]
+            labels = [part.set_categories(part.categories.astype(object)) for part in labels]
+            columns[name] = pd.api.types.union_categoricals(labels)
+    return pd.DataFrame(columns, copy=False)
+
+
+def with_plain_text(table: pd.DataFrame) -> pd.DataFrame:
+    return table.astype({name: object for name, kind in table.dtypes.items() if kind == "category"})
 
 
 def take_trials(fixations: pd.DataFrame, keep: np.ndarray) -> pd.DataFrame:

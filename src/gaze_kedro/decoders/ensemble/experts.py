@@ -38,6 +38,9 @@ class Trials:
     def by_group(self) -> Iterator[tuple[str, np.ndarray, pd.DataFrame]]:
         starts = np.cumsum(self._lengths) - self._lengths
         for name, members in pd.Series(self.groups).groupby(self.groups).indices.items():
+            if len(members) == len(self.groups):
+                yield name, members, self.fixations
+                continue
             rows = np.concatenate([np.arange(self._lengths[i]) + starts[i] for i in members])
             yield name, members, self.fixations.iloc[rows]
 

@@ -14,6 +14,7 @@ _BLURS, _REGION_BLUR = (0.1, 0.25), 0.15
 _MOST_CELLS_A_SIDE = 40
 _REGION_COUNTS, _REGION_SAMPLE = (12, 30), 3000
 _EARLY_FIXATIONS = 12
+_FIXATIONS_AT_ONCE = 20_000
 
 
 class GazeMaps:
@@ -46,6 +47,19 @@ class GazeMaps:
 
     def transform(self, fixations: pd.DataFrame, timed: bool) -> dict[str, np.ndarray]:
         """A row per trial for each view: square roots of shares, so that no one peak dominates."""
+        trials, views = Segments.of(fixations), {}
+        # Some trials at a time: the kernels take a hundred numbers for each fixation.
+        ends = trials.starts + trials.lengths
+        batches = np.flatnonzero(np.diff(trials.starts // _FIXATIONS_AT_ONCE)) + 1
+        for batch in np.split(np.arange(trials.count), batches):
+            part = fixations.iloc[trials.starts[batch[0]] : ends[batch[-1]]]
+            for name, rows in zip(VIEWS, self._views(part, timed), strict=True):
+                if name not in views:
+                    views[name] = np.empty((trials.count, rows.shape[1]), rows.dtype)
+                views[name][batch] = rows
+        return views
+
+    def _views(self, fixations: pd.DataFrame, timed: bool) -> list[np.ndarray]:
         trials, positions = Segments.of(fixations), fixations[["x", "y"]].to_numpy(np.float32)
         dwell = np.ones(len(positions))
         if timed:
@@ -76,8 +90,7 @@ class GazeMaps:
             moves.append(
                 _root_shares(np.array([(member[r][:-1].T @ member[r][1:]).ravel() for r in rows]))
             )
-        views = [*np.concatenate(maps, axis=2).swapaxes(0, 1), np.hstack(moves)]
-        return dict(zip(VIEWS, views, strict=True))
+        return [*np.concatenate(maps, axis=2).swapaxes(0, 1), np.hstack(moves)]
 
 
 def _bell(squared_distance: np.ndarray, width: float) -> np.ndarray:

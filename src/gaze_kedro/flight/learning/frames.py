@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from joblib import Parallel, delayed
 from PIL import Image
 
 from gaze_kedro.compute.progress import track
@@ -72,8 +73,10 @@ def pack_frames(frames: Frames, folder: Path) -> TrainingSet:
         try:
             with partial.open("wb") as file:
                 rows = demonstrations[["frame", "log", "row"]].itertuples(index=False)
-                for frame, log, row in track(rows, "Decoding frames", len(demonstrations)):
-                    file.write(_decode(frame, log, row, size))
+                # Pillow decodes without the interpreter's lock, so threads use every core.
+                threads = Parallel(-1, backend="threading", return_as="generator", batch_size=32)
+                decoded = threads(delayed(_decode)(*row, size) for row in rows)
+                file.writelines(track(decoded, "Decoding frames", len(demonstrations)))
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)

@@ -1,0 +1,87 @@
+"""The paper's grid as a plain script: a loop, with every library free to use all cores.
+
+It borrows the project's features, once per training set, and its settings and windows for
+InceptionTime, so that the two sides differ in speed alone.
+"""
+
+from collections.abc import Iterator, Sequence
+from unittest.mock import patch
+
+import numpy as np
+import pandas as pd
+import torch
+from sdv import single_table
+from sdv.metadata import Metadata
+from sklearn.utils.class_weight import compute_sample_weight
+
+from gaze_kedro.decoders import inception_time, trees
+from gaze_kedro.generators.base import GeneratorSpec
+from gaze_kedro.generators.fitting import balanced_counts
+from gaze_kedro.scanpaths.features import TrialFeatures
+from gaze_kedro.scanpaths.splits import Split
+from gaze_kedro.scanpaths.table import measures_of, trials_of
+
+TREES = {
+    "random_forest": trees.RandomForest(300),
+    "lightgbm": trees.LightGBM(),
+    "xgboost": trees.XGBoost(),
+    "hist_gradient_boosting": trees.HistGradientBoosting(),
+}
+
+
+def synthesise(spec: GeneratorSpec, train: pd.DataFrame, count: int) -> pd.DataFrame:
+    columns = dict.fromkeys(measures_of(train), "numerical") | {"task": "categorical"}
+    described = {"columns": {name: {"sdtype": kind} for name, kind in columns.items()}}
+    epochs = round(spec.steps / (len(train) // spec.settings.get("batch_size", 500)))
+    model = getattr(single_table, spec.model.rpartition(".")[2])(
+        Metadata.load_from_dict({"tables": {"rows": described}}), epochs=epochs, **spec.settings
+    )
+    model.fit({"rows": train[list(columns)]})
+
+    trials, rng = trials_of(train), np.random.default_rng(0)
+    tasks = sorted(set(trials["task"]))
+    lengths = {
+        task: rng.choice(trials["length"][trials["task"] == task], number)
+        for task, number in balanced_counts(tasks, count).items()
+    }
+    most = max(sizes.sum() for sizes in lengths.values())
+    drawn = model.sample(int(1.1 * most * len(tasks)))["rows"]
+    parts = []
+    for index, (task, sizes) in enumerate(lengths.items()):
+        draw = np.repeat(np.arange(len(sizes)), sizes) * len(tasks) + index
+        rows = drawn[drawn["task"] == task].head(len(draw))
+        parts.append(rows.assign(participant="synthetic", trial=draw[: len(rows)]))
+    return pd.concat(parts)
+
+
+def decode(train: pd.DataFrame, test: pd.DataFrame) -> Iterator[tuple[str, np.ndarray]]:
+    features = TrialFeatures().fit(train)
+    known, tested = features.transform(train), features.transform(test)
+    tasks, codes = np.unique(trials_of(train)["task"], return_inverse=True)
+    for name, settings in TREES.items():
+        model = settings._classifier(len(codes))
+        if "n_jobs" in model.get_params():
+            model.set_params(n_jobs=-1)
+        model.fit(known, codes, sample_weight=compute_sample_weight("balanced", codes))
+        yield name, tasks[model.predict(tested)]
+    # tsai's network as it comes, on PyTorch's own number of threads.
+    with patch.object(inception_time, "use_channels_last"), patch.object(torch, "set_num_threads"):
+        yield "inception_time", inception_time.InceptionTime().fit(train).predict(test)
+
+
+def plain_grid(
+    splits: Sequence[Split], generators: Sequence[GeneratorSpec], ratios: Sequence[int]
+) -> pd.DataFrame:
+    predictions = []
+    for split in splits:
+        tested, count = trials_of(split.test), len(trials_of(split.train))
+        added = [pd.DataFrame()]
+        for spec in generators:
+            rows = synthesise(spec, split.train, max(ratios) * count)
+            added += [rows[rows["trial"] < ratio * count] for ratio in ratios]
+        for rows in added:
+            train = pd.concat([split.train, rows], ignore_index=True)
+            predictions += [
+                tested.assign(decoder=n, predicted=p) for n, p in decode(train, split.test)
+            ]
+    return pd.concat(predictions, ignore_index=True)

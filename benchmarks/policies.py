@@ -1,0 +1,158 @@
+"""Train the paper's four policies, and fly one: the project's jobs against plain PyTorch loops.
+
+The plain loops use the same networks and settings, a DataLoader, and all cores as threads.
+"""
+
+import argparse
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from PIL import Image
+
+from benchmarks.commands import empty_folder
+from benchmarks.common import in_new_process
+from gaze_kedro.compute.options import ComputeOptions
+from gaze_kedro.compute.seeds import derive_seed
+from gaze_kedro.flight.demonstrations.recordings import GAZE, read_recordings
+from gaze_kedro.flight.demonstrations.scripted import ScriptedFlights
+from gaze_kedro.flight.learning.frames import Frames, pack_frames, shrink
+from gaze_kedro.flight.learning.policy import Policy
+from gaze_kedro.flight.options import FlightOptions, GrilOptions, SimulatorSpec
+from gaze_kedro.flight.schedule import fly_all, train_all
+from gaze_kedro.flight.task import CONTROLS
+from gaze_kedro.pipelines.gril.nodes import fetch_pretrained_encoder
+
+METHODS = ("agil", "gril", "bc", "bc_cgl")
+SIMULATOR = SimulatorSpec(model="gaze_kedro.flight.simulator.ForestSimulator")
+PLAN = FlightOptions(starts="validation", rollouts=3)
+UNCACHED = ComputeOptions()
+
+
+def train(rows: pd.DataFrame, encoder: bytes, options: GrilOptions) -> list[Policy]:
+    """Decoding the frames counts, as it does for the plain loop."""
+    with empty_folder() as folder:
+        data = pack_frames(Frames(rows, options.training.input_size), folder)
+        return [
+            p for [p] in train_all(list(product(METHODS, [data])), encoder, options, 0, UNCACHED)
+        ]
+
+
+class FrameFiles:
+    def __init__(self, rows: pd.DataFrame, size: int) -> None:
+        self.files, self.size = list(rows["frame"]), size
+        self.controls, self.gaze = (rows[list(c)].to_numpy(np.float32) for c in (CONTROLS, GAZE))
+
+    def __len__(self) -> int:
+        return len(self.files)
+
+    def __getitem__(self, index: int) -> tuple[np.ndarray, ...]:
+        from gaze_kedro.flight.learning.batches import mirror_at_random
+
+        rng = np.random.default_rng()
+        frame = shrink(np.asarray(Image.open(self.files[index])), self.size)[None].copy()
+        controls, gaze = self.controls[[index]], self.gaze[[index]]
+        mirror_at_random(frame, controls, gaze, rng)
+        gain = np.float32(rng.lognormal(0, 0.15) * rng.lognormal(0, 0.05, (3, 1, 1)) / 255)
+        return np.minimum(frame[0].transpose(2, 0, 1) * gain, 1), controls[0], gaze
+
+
+def train_plainly(rows: pd.DataFrame, encoder: bytes, options: GrilOptions) -> list[float]:
+    """Each method's control loss at the end of its training."""
+    import safetensors.torch
+    import torch
+
+    from gaze_kedro.flight.learning.batches import Batch
+    from gaze_kedro.flight.learning.encoder import Encoder
+    from gaze_kedro.flight.learning.networks import NETWORKS
+
+    settings, final = options.training, []
+    files = FrameFiles(rows, settings.input_size)
+    order = torch.utils.data.RandomSampler(files, num_samples=settings.steps * settings.batch_size)
+    loader = torch.utils.data.DataLoader(files, settings.batch_size, sampler=order)
+    for method in METHODS:
+        network = NETWORKS[method](settings)
+        for module in network.modules():
+            if isinstance(module, Encoder):
+                module.load_state_dict(safetensors.torch.load(encoder))
+        for stage in network.stages():
+            network.eval()
+            optimiser = torch.optim.Adam(torch.nn.ModuleList(stage.modules).train().parameters())
+            schedule = torch.optim.lr_scheduler.OneCycleLR(
+                optimiser,
+                settings.learning_rate,
+                settings.steps,
+                pct_start=0.15,
+                cycle_momentum=False,
+            )
+            history = []
+            for tensors in loader:
+                losses = stage.losses(Batch(*tensors, hidden=None))
+                optimiser.zero_grad()
+                sum(stage.weights[name] * loss for name, loss in losses.items()).backward()
+                optimiser.step()
+                schedule.step()
+                history.append({name: loss.item() for name, loss in losses.items()})
+        final.append(pd.DataFrame(history)["control"].tail(settings.steps // 10).mean())
+    return final
+
+
+def fly(policy: Policy) -> list[str]:
+    return [
+        o for batch in fly_all([policy], SIMULATOR, PLAN, UNCACHED) for o in batch.rows["outcome"]
+    ]
+
+
+def fly_plainly(policy: Policy) -> list[str]:
+    import torch
+
+    from gaze_kedro.flight.learning.acting import load_network
+
+    network, outcomes = load_network(policy), []
+    for flight in product(
+        PLAN.scenes, PLAN.tasks, [PLAN.starts], range(PLAN.start_count), range(PLAN.rollouts)
+    ):
+        scene, task, starts, start, _ = flight
+        simulator = SIMULATOR.build(scene)
+        where = {"starts": starts, "start": start, "task": task}
+        frame, info = simulator.reset(seed=derive_seed(policy.seed, *flight), options=where)
+        while info["outcome"] == "flying":
+            picture = torch.tensor(shrink(frame, policy.options.input_size)).permute(2, 0, 1)
+            with torch.inference_mode():
+                controls = network(picture[None] / 255)[0][0].clamp(-1, 1).numpy()
+            frame, *_, info = simulator.step(controls)
+        outcomes.append(info["outcome"])
+    return outcomes
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--steps", type=int, default=500)
+    steps = parser.parse_args().steps
+    options = GrilOptions(training={"steps": steps})
+    folder = ScriptedFlights(90, 0, UNCACHED).write(Path("data/01_raw/scripted_demonstrations"))
+    given = read_recordings(folder), fetch_pretrained_encoder(options, UNCACHED), options
+
+    (fast, policies), (slow, plain_losses) = (
+        in_new_process(f, *given) for f in (train, train_plainly)
+    )
+    losses = [
+        p.losses.query(f"loss == 'control' and step > {0.9 * steps}")["value"].mean()
+        for p in policies
+    ]
+    print(
+        f"Training, {steps} steps: {fast:.0f} s against {slow:.0f} s, ratio {slow / fast:.2f}; "
+        f"final control error {np.mean(losses):.4f} against {np.mean(plain_losses):.4f}",
+        flush=True,
+    )
+    gril = policies[METHODS.index("gril")]
+    (fast, flown), (slow, plain) = (in_new_process(side, gril) for side in (fly, fly_plainly))
+    print(
+        f"{len(flown)} flights: {fast:.0f} s against {slow:.0f} s, ratio {slow / fast:.2f}; "
+        f"{flown.count('completed')} completed against {plain.count('completed')}"
+    )
+
+
+if __name__ == "__main__":
+    main()
