@@ -2,6 +2,7 @@ recordings:
   type: gaze_kedro.datasets.StudyDataset
   study: ${runtime_params:study}
   seed: ${runtime_params:seed}
+  compute: ${runtime_params:compute}
   path: data/01_raw
   metadata: {kedro-viz: {layer: raw}}
 

@@ -1,9 +1,7 @@
 """What a finished run was given, so that its results can be traced and repeated."""
 
-import hashlib
 import platform
 from importlib import metadata
-from pathlib import Path
 from typing import Any
 
 from kedro.framework.hooks import hook_impl
@@ -15,7 +13,7 @@ FORMAT_VERSION = 1
 
 
 class RunRecordHooks:
-    """A dataset takes part by naming the files that it read as `input_files`."""
+    """A dataset takes part by keeping the hashes of the files that it read as `input_hashes`."""
 
     @hook_impl
     def after_pipeline_run(
@@ -23,7 +21,8 @@ class RunRecordHooks:
     ) -> None:
         names = sorted(name for name in pipeline.datasets() if not name.startswith("params:"))
         datasets = {name: catalog.get(name) for name in names}
-        files = [file for each in datasets.values() for file in getattr(each, "input_files", ())]
+        hashes = [getattr(each, "input_hashes", {}) for each in datasets.values()]
+        installed = (distribution.metadata for distribution in metadata.distributions())
         record = {
             "format_version": FORMAT_VERSION,
             "version": run_params["run_id"],
@@ -35,7 +34,7 @@ class RunRecordHooks:
                 for name, dataset in datasets.items()
                 if hasattr(dataset, "spec")
             },
-            "input_sha256": {str(file): _sha256(Path(file)) for file in files},
+            "input_sha256": {file: digest for each in hashes for file, digest in each.items()},
             "outputs": {
                 name: str(path)
                 for name, dataset in datasets.items()
@@ -43,13 +42,6 @@ class RunRecordHooks:
             },
             "python": platform.python_version(),
             "platform": platform.platform(),
-            "packages": dict(sorted((d.name, d.version) for d in metadata.distributions())),
+            "packages": dict(sorted((d["Name"], d["Version"]) for d in installed)),
         }
         catalog.save("run_record", to_jsonable_python(record))
-
-
-def _sha256(path: Path) -> str | None:
-    if not path.is_file():  # Moved while the run went on.
-        return None
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -43,7 +43,7 @@ def test_a_planted_effect_is_found_repeatably_and_survives_saving(name, halves, 
     first_trial = take_trials(unlabelled, np.arange(24) == 0)
     np.testing.assert_allclose(decoder.predict_proba(first_trial)[0], probabilities[0], atol=1e-5)
 
-    SavedDecoder.of(name, decoder, train).save(tmp_path / "decoder.skops")
+    (tmp_path / "decoder.skops").write_bytes(SavedDecoder.of(name, decoder, train).to_bytes())
     loaded = SavedDecoder.load(tmp_path / "decoder.skops").decoder
     np.testing.assert_allclose(loaded.predict_proba(unlabelled), probabilities)
 

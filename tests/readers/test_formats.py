@@ -3,6 +3,7 @@ import json
 
 import pytest
 
+from gaze_kedro.compute.options import ComputeOptions
 from gaze_kedro.errors import InputError
 from gaze_kedro.readers.options import StudyOptions
 from gaze_kedro.readers.study import read_study
@@ -154,6 +155,21 @@ def test_bids_trials_come_from_events_and_sidecars_are_inherited(bids, tmp_path)
     ]
     assert set(read(tmp_path)["task"]) == {"search"}
     assert set(read(tmp_path, eye="left")["y"]) == {100}
+
+
+def test_a_sidecar_that_is_added_or_edited_outdates_the_cached_study(
+    bids, tmp_path_factory, tmp_path
+):
+    compute = ComputeOptions(cache=str(tmp_path_factory.mktemp("cache")))
+
+    def first_height():
+        return read_study(StudyOptions(path=str(tmp_path)), compute=compute).fixations["y"][0]
+
+    assert first_height() == 200
+    for height in (600, 700):
+        screen = {"ScreenOrigin": ["bottom", "left"], "ScreenResolution": [800, height]}
+        bids("events.json", json.dumps({"StimulusPresentation": screen}))
+        assert first_height() == height - 200
 
 
 def test_bids_uses_the_trackers_fixations_and_the_screens_origin(bids, tmp_path):

@@ -4,6 +4,7 @@ import ast
 import hashlib
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import is_dataclass
 from functools import cache
 from importlib import metadata
@@ -43,6 +44,16 @@ class DataHasher:
         return str(joblib.hash(value))
 
 
+def hash_files(paths: Iterable[str | Path]) -> dict[str, str | None]:
+    """Each file's SHA-256; None for one that cannot be read, which its reader will explain."""
+    hashes: dict[str, str | None] = {}
+    for path in map(Path, paths):
+        hashes[str(path)] = None
+        with suppress(OSError), path.open("rb") as file:
+            hashes[str(path)] = hashlib.file_digest(file, "sha256").hexdigest()
+    return hashes
+
+
 def code_fingerprint(modules: Iterable[str]) -> str:
     return DataHasher()(code_versions(modules))
 
@@ -50,7 +61,8 @@ def code_fingerprint(modules: Iterable[str]) -> str:
 def code_versions(modules: Iterable[str]) -> dict[str, str]:
     """Hash these modules' source and all they import; installed libraries count by version."""
     pending = list(modules)
-    own_packages = {name.partition(".")[0] for name in pending}
+    # An installed plug-in may be edited in place. SDV is large, and counts by its version.
+    own_packages = {name.partition(".")[0] for name in pending} - {"sdv"}
     parts = {name: _version(name) for name in _INDIRECT_LIBRARIES}
     seen: set[str] = set()
     while pending:
@@ -69,7 +81,7 @@ def code_versions(modules: Iterable[str]) -> dict[str, str]:
         parts[name] = hashlib.sha256(source).hexdigest()
         if path.suffix == ".py":
             parent = name if path.stem == "__init__" else name.rpartition(".")[0]
-            pending.extend(_imports(source, parent))
+            pending.extend(_imported_by(source, parent))
     return parts
 
 
@@ -86,6 +98,11 @@ def source_of(module: str) -> Path | None:
             return None
         spec = PathFinder.find_spec(child, list(spec.submodule_search_locations))
     return Path(spec.origin) if spec and spec.has_location and spec.origin else None
+
+
+@cache
+def _imported_by(source: bytes, parent: str) -> tuple[str, ...]:
+    return tuple(_imports(source, parent))
 
 
 def _imports(source: bytes, parent: str) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache, partial
-from typing import Any, TypeVar
+from typing import Any
 
 import joblib
 
@@ -12,8 +12,6 @@ from gaze_kedro.compute.options import ComputeOptions
 from gaze_kedro.compute.processes import run_in_processes
 from gaze_kedro.compute.progress import track
 from gaze_kedro.compute.worker import Job
-
-Result = TypeVar("Result")
 
 
 def run_jobs(
@@ -52,9 +50,9 @@ def run_jobs(
     return [results[index] for index in range(len(jobs))]
 
 
-def reused(compute: ComputeOptions, function: Callable[..., Result], **arguments: Any) -> Result:
-    """One call in this process, unless its result is in the cache."""
-    return run_jobs([Job(function, arguments)], compute.on_this_machine(workers=1), None)[0]
+def reused(job: Job, compute: ComputeOptions) -> Any:
+    """One job in this process, unless its result is in the cache."""
+    return run_jobs([job], compute.on_this_machine(workers=1), None)[0]
 
 
 def _keys(jobs: Sequence[Job]) -> tuple[list[str], dict[str, str]]:
@@ -64,7 +62,8 @@ def _keys(jobs: Sequence[Job]) -> tuple[list[str], dict[str, str]]:
     hash_code = cache(lambda modules: hash_data(versions_of(modules)))
     for job in jobs:
         versions |= versions_of(job.modules)
-        keys.append(hash_data((job.function.__name__, job.arguments, hash_code(job.modules))))
+        given = job.function.__name__, job.arguments, job.depends_on
+        keys.append(hash_data((*given, hash_code(job.modules))))
     return keys, versions
 
 

@@ -14,11 +14,15 @@ from threadpoolctl import threadpool_limits
 
 @dataclass(frozen=True)
 class Job:
-    """A call of a pure function. `plugins` names the modules that it loads by name."""
+    """A call of a pure function. `plugins` names the modules that it loads by name.
+
+    `depends_on` stands for anything else that shapes the result, such as the hashes of files.
+    """
 
     function: Callable[..., Any]
     arguments: dict[str, Any]
     plugins: tuple[str, ...] = ()
+    depends_on: Any = None
 
     @property
     def modules(self) -> tuple[str, ...]:

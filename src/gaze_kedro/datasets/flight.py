@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 from kedro.io import AbstractDataset
 
+from gaze_kedro.compute.fingerprint import hash_files
 from gaze_kedro.datasets.outputs import WholeFileDataset
 from gaze_kedro.datasets.sources import ReadOnlyDataset
 from gaze_kedro.flight.airsim.options import AirSimOptions
@@ -58,7 +59,7 @@ class DemonstrationsDataset(AbstractDataset[ScriptedFlights, pd.DataFrame]):
             self._root.glob("*"), key=lambda path: path.stat().st_mtime, default=self._root
         )
         demonstrations = read_recordings(self._folder or latest)
-        self.input_files = demonstrations["log"].unique()
+        self.input_hashes = hash_files(demonstrations["log"].unique())
         return demonstrations
 
     def _describe(self) -> dict[str, Any]:
@@ -74,7 +75,7 @@ class TrainingSetDataset(AbstractDataset[Frames, TrainingSet]):
 
     def save(self, data: Frames) -> None:
         self._packed = pack_frames(data, self._folder)
-        self.input_files = [self._packed.path]
+        self.input_hashes = hash_files([self._packed.path])
 
     def load(self) -> TrainingSet:
         return self._packed

@@ -135,9 +135,11 @@ class SyntheticStudyDataset(WholeFileDataset[Any]):
         return pd.read_csv(path) if path.suffix == ".csv" else pd.read_parquet(path)
 
 
-class DecoderDataset(WholeFileDataset[SavedDecoder]):
-    def _write(self, data: SavedDecoder, path: Path) -> None:
-        data.save(path)
+class DecoderDataset(WholeFileDataset[Any]):
+    """Saves `SavedDecoder.to_bytes()`, and loads a `SavedDecoder`."""
+
+    def _write(self, data: bytes, path: Path) -> None:
+        path.write_bytes(data)
 
     def _read(self, path: Path) -> SavedDecoder:
         return SavedDecoder.load(path)

@@ -6,6 +6,8 @@ from typing import Any, Generic, TypeVar
 import pandas as pd
 from kedro.io import AbstractDataset, DatasetError
 
+from gaze_kedro.compute.fingerprint import hash_files
+from gaze_kedro.compute.options import ComputeOptions
 from gaze_kedro.decoders.storage import SavedDecoder
 from gaze_kedro.errors import InputError
 from gaze_kedro.fidelity.summary import HELD_OUT
@@ -31,14 +33,19 @@ class StudyDataset(ReadOnlyDataset[Study]):
     """The study that the `study` parameters describe. Downloads are kept under `path`."""
 
     def __init__(
-        self, study: dict[str, Any], path: str, seed: int, metadata: dict[str, Any] | None = None
+        self,
+        study: dict[str, Any],
+        path: str,
+        seed: int,
+        compute: dict[str, Any] | None = None,
+        metadata: dict[str, Any] | None = None,
     ) -> None:
         self._options, self._downloads, self._seed = StudyOptions(**study), Path(path), seed
-        self.metadata = metadata
+        self._compute, self.metadata = ComputeOptions(**compute or {}), metadata
 
     def load(self) -> Study:
-        study = read_study(self._options, self._downloads, self._seed)
-        self.input_files = study.sources
+        study = read_study(self._options, self._downloads, self._seed, self._compute)
+        self.input_hashes = study.hashes
         return study
 
     def _describe(self) -> dict[str, Any]:
@@ -57,7 +64,7 @@ class NewRecordingsDataset(ReadOnlyDataset[pd.DataFrame]):
         if not self._path:
             raise InputError("Name the new recordings with predict.path=FILE_OR_FOLDER.")
         study = read_study(StudyOptions(**self._study).for_unlabelled(self._path))
-        self.input_files = study.sources
+        self.input_hashes = study.hashes
         return study.fixations
 
     def _describe(self) -> dict[str, Any]:
@@ -89,7 +96,7 @@ class ChosenDecoderDataset(ReadOnlyDataset[SavedDecoder]):
                 "Name the decoder with predict.model=FILE. A decoding run prints the path of the "
                 "decoder.skops that it saves under data/06_models."
             )
-        self.input_files = [self._path]
+        self.input_hashes = hash_files([self._path])
         return SavedDecoder.load(self._path)
 
     def _describe(self) -> dict[str, Any]:

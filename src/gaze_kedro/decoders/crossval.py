@@ -11,7 +11,7 @@ from gaze_kedro.compute.jobs import run_jobs
 from gaze_kedro.compute.options import ComputeOptions
 from gaze_kedro.compute.seeds import derive_seed, rng_for
 from gaze_kedro.compute.worker import Job
-from gaze_kedro.decoders.fitting import fit_and_predict, fit_decoder
+from gaze_kedro.decoders.fitting import fit_and_predict
 from gaze_kedro.decoders.options import DecoderSpec
 from gaze_kedro.generators.synthesis import SynthesisOptions
 from gaze_kedro.scanpaths.design import permutation_within, whole_recordings
@@ -84,7 +84,7 @@ def predict_rounds(
     unlabelled = [each.test.drop(columns="task") for each in rounds]
     grid = [(index, spec) for spec in reversed(decoders) for index in range(len(rounds))]
     jobs = [
-        decoder_job(spec, rounds[i].train, derive_seed(seed, rounds[i].key["fold"]), unlabelled[i])
+        _job(spec, rounds[i].train, derive_seed(seed, rounds[i].key["fold"]), unlabelled[i])
         for i, spec in grid
     ]
     tested = [_describe(each) for each in rounds]
@@ -99,14 +99,9 @@ def predict_rounds(
     return pd.concat(reversed(results), ignore_index=True)
 
 
-def decoder_job(
-    spec: DecoderSpec, train: list[pd.DataFrame], seed: int, test: pd.DataFrame | None = None
-) -> Job:
-    """Without `test`, the job returns the fitted decoder."""
-    arguments = spec.model_dump(exclude={"name"}) | {"train": train, "seed": seed}
-    if test is None:
-        return Job(fit_decoder, arguments, (spec.module,))
-    return Job(fit_and_predict, arguments | {"test": test}, (spec.module,))
+def _job(spec: DecoderSpec, train: list[pd.DataFrame], seed: int, test: pd.DataFrame) -> Job:
+    arguments = spec.model_dump(exclude={"name"}) | {"train": train, "seed": seed, "test": test}
+    return Job(fit_and_predict, arguments, (spec.module,))
 
 
 def _describe(tested: Round) -> pd.DataFrame:

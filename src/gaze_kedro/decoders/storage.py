@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from gaze_kedro.decoders.fitting import fit_decoder
+from gaze_kedro.decoders.options import DecoderSpec
 from gaze_kedro.decoders.ranges import Ranges, check_comparable, ranges_of
 from gaze_kedro.errors import InputError, listing
 from gaze_kedro.scanpaths.table import TRIAL, StudyInfo, trial_lengths, trial_means, trials_of
@@ -72,11 +74,11 @@ class SavedDecoder:
             predicted=tasks[probabilities.argmax(axis=1)].astype(object), **columns
         )
 
-    def save(self, path: Path) -> None:
+    def to_bytes(self) -> bytes:
         import skops.io
 
         contents = vars(self) | {"study": asdict(self.study), "format_version": FORMAT_VERSION}
-        skops.io.dump(contents, path, compression=zipfile.ZIP_DEFLATED)
+        return skops.io.dumps(contents, compression=zipfile.ZIP_DEFLATED)
 
     @classmethod
     def load(cls, path: str | Path) -> "SavedDecoder":
@@ -101,3 +103,9 @@ class SavedDecoder:
                 f"{FORMAT_VERSION}. Upgrade gaze-kedro, or run the decoding pipeline again."
             )
         return cls(**contents | {"study": StudyInfo(**contents["study"])})
+
+
+def fit_for_saving(spec: DecoderSpec, fixations: pd.DataFrame, seed: int) -> bytes:
+    """The file's content, so that the main process needs none of the decoder's libraries."""
+    decoder = fit_decoder(spec.module, spec.class_name, spec.settings, [fixations], seed)
+    return SavedDecoder.of(spec.name, decoder, fixations).to_bytes()

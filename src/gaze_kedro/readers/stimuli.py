@@ -22,6 +22,10 @@ class Stimuli:
             raise InputError(f"study.stimuli is {root}, which holds no picture.")
         self._files = {label_key(name): path for path in files for name in (path.stem, path.name)}
 
+    @property
+    def paths(self) -> list[Path]:
+        return sorted(set(self._files.values()))
+
     def find(self, stimulus: object) -> Path | None:
         name = Path(str(stimulus).replace("\\", "/"))
         return self._files.get(label_key(name.name)) or self._files.get(label_key(name.stem))

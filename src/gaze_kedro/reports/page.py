@@ -5,6 +5,7 @@ import io
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -28,6 +29,8 @@ _STYLE: dict[Any, Any] = {
     # A label such as "$5 or $10" is text, not a formula.
     "text.parse_math": False,
 }
+
+TEMPLATES = sorted(Path(__file__).with_name("templates").glob("*.html"))
 
 Drawing = Callable[["Figure"], None]
 

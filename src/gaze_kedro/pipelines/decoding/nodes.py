@@ -1,11 +1,13 @@
 import pandas as pd
 
-from gaze_kedro.compute.jobs import run_jobs
+from gaze_kedro.compute.jobs import reused, run_jobs
 from gaze_kedro.compute.options import ComputeOptions
-from gaze_kedro.decoders.crossval import augmented_rounds, decoder_job, predict_rounds, real_rounds
+from gaze_kedro.compute.worker import Job
+from gaze_kedro.decoders.crossval import augmented_rounds, predict_rounds, real_rounds
 from gaze_kedro.decoders.options import DecodingOptions
-from gaze_kedro.decoders.storage import SavedDecoder
+from gaze_kedro.decoders.storage import fit_for_saving
 from gaze_kedro.generators.synthesis import SynthesisOptions
+from gaze_kedro.pipelines.reuse import reused_report
 from gaze_kedro.readers.stimuli import Stimuli
 from gaze_kedro.reports.decoding import decoding_report
 from gaze_kedro.reports.page import Report
@@ -54,12 +56,19 @@ def score_decoders(
 
 
 def score_controls(
-    fixations: pd.DataFrame, folds: pd.DataFrame, options: DecodingOptions, seed: int
+    fixations: pd.DataFrame,
+    folds: pd.DataFrame,
+    options: DecodingOptions,
+    seed: int,
+    compute: ComputeOptions,
 ) -> pd.DataFrame:
-    splits = list(held_out_splits(fixations, folds))
-    trials = trials_of(fixations)
-    controls = run_controls(trials, splits, options.permutations, options.resamples, seed)
-    return StudyInfo.of(fixations).mark(controls)
+    given = {
+        "trials": trials_of(fixations),
+        "splits": list(held_out_splits(fixations, folds)),
+        "seed": seed,
+    }
+    job = Job(run_controls, given | options.model_dump(include={"permutations", "resamples"}))
+    return StudyInfo.of(fixations).mark(reused(job, compute))
 
 
 def explain_decoding(
@@ -81,11 +90,12 @@ def fit_final_decoder(
     options: DecodingOptions,
     seed: int,
     compute: ComputeOptions,
-) -> SavedDecoder:
+) -> bytes:
     """Takes `folds` only to wait for the checks that making them runs."""
-    job = decoder_job(options.spec(options.headline), [fixations], seed)
-    [decoder] = run_jobs([job], compute, f"Fitting {options.headline} on all trials")
-    return SavedDecoder.of(options.headline, decoder, fixations)
+    spec = options.spec(options.headline)
+    given = {"spec": spec, "fixations": fixations, "seed": seed}
+    job = Job(fit_for_saving, given, (spec.module,), depends_on=StudyInfo.of(fixations))
+    return run_jobs([job], compute, f"Fitting {spec.name} on all trials")[0]
 
 
 def write_decoding_report(
@@ -98,12 +108,12 @@ def write_decoding_report(
     viewing: pd.DataFrame,
     options: DecodingOptions,
     seed: int,
+    compute: ComputeOptions,
     *training_summaries: pd.DataFrame,
 ) -> Report:
     fits = pd.concat(training_summaries) if training_summaries else None
-    return decoding_report(
-        DecodingResults(
-            fixations, scores, controls, real_predictions, importance, viewing, fits, options, seed
-        ),
-        stimuli,
+    results = DecodingResults(
+        fixations, scores, controls, real_predictions, importance, viewing, fits, options, seed
     )
+    given = {"results": results, "stimuli": stimuli}
+    return reused_report(decoding_report, given, StudyInfo.of(fixations), compute, stimuli.paths)

@@ -28,7 +28,7 @@ def create_pipeline(generators: list[str]) -> Pipeline:
                 ["fixations", *options, "real_only_predictions", *augmented],
                 ["out_of_fold_predictions", "scores"],
             ),
-            step(nodes.score_controls, [*study, *options], "controls"),
+            step(nodes.score_controls, [*study, "params:decoding", *RUN], "controls"),
             step(nodes.explain_decoding, [*study, "params:decoding", *RUN], explanations),
             step(nodes.fit_final_decoder, [*study, "params:decoding", *RUN], "decoder"),
             step(
@@ -41,6 +41,7 @@ def create_pipeline(generators: list[str]) -> Pipeline:
                     "real_only_predictions",
                     *explanations,
                     *options,
+                    "params:compute",
                     *summaries,
                 ],
                 "decoding_report",

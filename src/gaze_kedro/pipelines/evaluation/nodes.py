@@ -3,6 +3,7 @@ import pandas as pd
 from gaze_kedro.compute.options import ComputeOptions
 from gaze_kedro.errors import InputError
 from gaze_kedro.fidelity.summary import comparable_trials, fidelity_row
+from gaze_kedro.pipelines.reuse import reused_report
 from gaze_kedro.reports.fidelity import fidelity_report
 from gaze_kedro.reports.page import Report
 from gaze_kedro.scanpaths.splits import POOLED, held_out_splits
@@ -38,9 +39,15 @@ def collect_fidelity(fixations: pd.DataFrame, *rows: pd.DataFrame) -> pd.DataFra
 
 
 def write_fidelity_report(
-    fidelity: pd.DataFrame, fixations: pd.DataFrame, folds: pd.DataFrame, *branches: pd.DataFrame
+    fidelity: pd.DataFrame,
+    fixations: pd.DataFrame,
+    folds: pd.DataFrame,
+    compute: ComputeOptions,
+    *branches: pd.DataFrame,
 ) -> Report:
     """`branches` holds each generator's synthetic scanpaths, then its training summary."""
     split = next(held_out_splits(fixations, folds))
     samples = {rows["generator"].iloc[0]: comparable_trials(split, rows) for rows in branches[::2]}
-    return fidelity_report(fidelity, StudyInfo.of(fixations), split, samples, list(branches[1::2]))
+    info, fits = StudyInfo.of(fixations), list(branches[1::2])
+    given = {"fidelity": fidelity, "info": info, "split": split, "samples": samples, "fits": fits}
+    return reused_report(fidelity_report, given, info, compute)

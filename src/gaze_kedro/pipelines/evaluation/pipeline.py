@@ -20,6 +20,10 @@ def create_pipeline(generators: list[str]) -> Pipeline:
             step(nodes.judge_held_out_trials, [*study, *RUN], "held_out_scores"),
             *branches,
             step(nodes.collect_fidelity, ["fixations", *rows, "held_out_scores"], "fidelity"),
-            step(nodes.write_fidelity_report, ["fidelity", *study, *shown], "fidelity_report"),
+            step(
+                nodes.write_fidelity_report,
+                ["fidelity", *study, "params:compute", *shown],
+                "fidelity_report",
+            ),
         ]
     )

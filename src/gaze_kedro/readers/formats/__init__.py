@@ -2,7 +2,8 @@
 
 Each has `recognises(source)`, `read(source, options)` and `HEADERS`, the column names that mark
 its header row. One whose exports come with other files also has `companions(paths, options)`,
-which returns those, to be passed over.
+which returns those, to be passed over. One that reads other files names them in `sidecars(path)`,
+so that editing them counts as editing the study.
 """
 
 import pkgutil
@@ -32,6 +33,15 @@ def read_file(path: Path, options: StudyOptions) -> Recording:
 def companions(paths: list[Path], options: StudyOptions) -> set[Path]:
     finders = [module.companions for module in _formats() if hasattr(module, "companions")]
     return {path for find in finders for path in find(paths, options)}
+
+
+def sidecars(paths: list[Path]) -> list[Path]:
+    finders = [module.sidecars for module in _formats() if hasattr(module, "sidecars")]
+    return sorted({file for find in finders for path in paths for file in find(path)})
+
+
+def format_modules() -> tuple[str, ...]:
+    return tuple(module.__name__ for module in _formats())
 
 
 @cache

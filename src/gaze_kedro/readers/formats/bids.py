@@ -18,6 +18,7 @@ from gaze_kedro.readers.tables import Table, simplify
 HEADERS: list[str] = []
 
 _SAMPLES = re.compile(r"_physio\.tsv(\.gz)?$")
+_SIDECARS = ("physio.json", "events.json", "events.tsv", "physioevents.json", "physioevents.tsv.gz")
 _NUMBERS = {
     "x": ["x_coordinate"],
     "y": ["y_coordinate"],
@@ -71,6 +72,11 @@ def companions(paths: list[Path], options: StudyOptions) -> set[Path]:
         for eyes in runs.values()
     }
     return set(paths) - chosen if samples else set()
+
+
+def sidecars(path: Path) -> list[Path]:
+    endings = _SIDECARS if _SAMPLES.search(path.name) else ()
+    return [file for ending in endings for file in _inherited(path, ending)]
 
 
 def _entities(path: Path) -> dict[str, str]:

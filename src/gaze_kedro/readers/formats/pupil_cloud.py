@@ -52,13 +52,17 @@ def read(source: Source, options: StudyOptions) -> Recording:
     return recording
 
 
+def sidecars(path: Path) -> list[Path]:
+    nearby = (folder / "sections.csv" for folder in path.resolve().parents[:2])
+    return [sections for sections in nearby if sections.is_file()]
+
+
 def _wearers(path: Path) -> dict[str, str]:
-    for sections in (folder / "sections.csv" for folder in path.resolve().parents[:2]):
-        if sections.is_file():
-            table = Source(sections, {"recordingid"}).table
-            if (session := table.find(["recording id"])) and (name := table.find(["wearer name"])):
-                rows = table.read({"session": session, "name": name}, {}).dropna()
-                return dict(zip(rows["session"], rows["name"], strict=True))
+    for sections in sidecars(path):
+        table = Source(sections, {"recordingid"}).table
+        if (session := table.find(["recording id"])) and (name := table.find(["wearer name"])):
+            rows = table.read({"session": session, "name": name}, {}).dropna()
+            return dict(zip(rows["session"], rows["name"], strict=True))
     return {}
 
 
