@@ -85,7 +85,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="a folder with atari_head/")
     parser.add_argument("--methods", nargs="+", default=get_args(Method))
-    parser.add_argument("--steps", type=int, default=1500)
+    parser.add_argument("--steps", type=int, default=600)
     parser.add_argument("--workers", type=int)
     arguments = parser.parse_args()
     options = GrilOptions(seeds=3, training={"steps": arguments.steps})

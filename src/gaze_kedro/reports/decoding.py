@@ -56,6 +56,10 @@ def decoding_report(results: DecodingResults, stimuli: Stimuli) -> Report:
         tables=tables,
         drawings=drawings,
         stamp=stamp_for(results.info),
+        models=[
+            *results.scores["decoder"],
+            *([] if results.fits is None else results.fits["model"]),
+        ],
         caption=caption,
         grids=grids,
         results=results,

@@ -64,6 +64,7 @@ def fidelity_report(
         published=published,
         info=info,
         protocol=split.protocol,
+        models=["random_forest", *(summary["model"].iloc[0] for summary in fits)],
         budgets=generator_budgets(pd.concat(fits) if fits else None),
     )
 

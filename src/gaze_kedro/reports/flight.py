@@ -60,6 +60,7 @@ def flight_report(
         stamp="SIMULATED FLIGHTS"
         + "".join(f"; {text}" for name, text in _NOT_GAZE.items() if name in source),
         scenes={name: _table(rows, in_full=True) for name, rows in by_scene.items()},
+        models=[*options.trained, options.training.encoder],
         films=films,
         embedded=flights["simulator"].iloc[0] == "ForestSimulator",
         source=source,

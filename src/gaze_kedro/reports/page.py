@@ -3,13 +3,14 @@
 import base64
 import io
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from gaze_kedro.reports.citations import works_behind
 from gaze_kedro.reports.formats import percent, percent_interval, points
 
 if TYPE_CHECKING:
@@ -73,6 +74,7 @@ def render(
     tables: dict[str, pd.DataFrame],
     drawings: dict[str, Drawing],
     stamp: str = "",
+    models: Iterable[str] = (),
     **context: Any,
 ) -> Report:
     """`stamp` marks the page, the terminal summary and every figure, as for simulated data."""
@@ -88,6 +90,7 @@ def render(
         answer=answer,
         tables=tables,
         stamp=stamp,
+        works=works_behind(models),
         figures={name: data_uri("image/svg+xml", svg.encode()) for name, svg in figures.items()},
         **context,
     )
