@@ -2,9 +2,11 @@
 
 import copy
 import errno
+import io
 import os
 import re
 import shlex
+import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -32,6 +34,9 @@ def cli() -> None:
 
 @contextmanager
 def _as_one_message() -> Iterator[None]:
+    # Redirected output on Windows has no − or ×, which must not end a finished run.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         try:

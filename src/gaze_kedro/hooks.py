@@ -19,6 +19,8 @@ from gaze_kedro.flight.schedule import resume_folder
 from gaze_kedro.reports.page import Report
 from gaze_kedro.reports.terminal import print_summary
 
+_MAIN_TABLES = {"scores", "fidelity", "flights"}
+
 
 class ProjectHooks:
     @hook_impl
@@ -43,7 +45,8 @@ class ProjectHooks:
         for report in self._reports.values():
             print_summary(report)
         # What no node reads is what the run was for. Reports come last, where they are seen.
-        for name in sorted(pipeline.outputs(), key=lambda name: (name in self._reports, name)):
+        final = pipeline.outputs() | {"run_record"} | (pipeline.all_outputs() & _MAIN_TABLES)
+        for name in sorted(final, key=lambda name: (name in self._reports, name)):
             if path := getattr(catalog.get(name), "saved_path", None):
                 print("Report" if name in self._reports else "Saved", path, sep=": ")
 

@@ -116,3 +116,9 @@ def test_a_data_viewer_report(saved):
         ["007", "1", "read", 10.5, 20, 200],
         ["007", "2", "search", 30, 40, 300],
     ]
+
+
+def test_data_viewer_times_are_milliseconds_however_close_they_lie(saved):
+    rows = "".join(f"A\t{start}\t200\t5\t6\n" for start in (1, 2, 3, 4))
+    header = "RECORDING_SESSION_LABEL\tCURRENT_FIX_START\tCURRENT_FIX_DURATION\tCURRENT_FIX_X\t"
+    assert read(saved(f"{header}CURRENT_FIX_Y\n{rows}", "report.xls"))["onset"].max() == 4

@@ -35,11 +35,12 @@ def command(wheel, tmp_path_factory):
     subprocess.run([sys.executable, "-m", "pip", "--python", folder, *install], check=True)
     (folder / paths["purelib"] / "libraries.pth").write_text(sysconfig.get_path("purelib"))
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    environment["PYTHONIOENCODING"] = "cp1252"  # As in a redirected Windows terminal.
 
     def run(*arguments, cwd):
         program = folder / paths["scripts"] / "gaze-kedro"
         return subprocess.run(
-            [program, *arguments], cwd=cwd, env=environment, capture_output=True, encoding="utf-8"
+            [program, *arguments], cwd=cwd, env=environment, capture_output=True, encoding="cp1252"
         )
 
     return run
@@ -59,6 +60,7 @@ def test_the_wheel_carries_the_configuration_and_nothing_local(wheel):
 def test_decoding_runs_in_an_empty_folder(command, tmp_path):
     run = command("--pipelines=decoding", "--env=quick", f"--params={SMALL}", cwd=tmp_path)
     assert run.returncode == 0, run.stderr
+    assert "scores.csv" in run.stdout
     assert "INFO" not in run.stdout + run.stderr
     assert [path.name for path in tmp_path.iterdir()] == ["data"]
     assert str(next(tmp_path.glob("data/**/*/decoding.html/*/decoding.html"))) in run.stdout

@@ -25,4 +25,5 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source, options: StudyOptions) -> Recording:
-    return read_columns(source.table, options, "EyeLink Data Viewer", _NUMBERS, _TEXT)
+    units = {"onset": "ms", "duration": "ms"}
+    return read_columns(source.table, options, "EyeLink Data Viewer", _NUMBERS, _TEXT, units)
