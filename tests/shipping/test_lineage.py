@@ -79,7 +79,6 @@ def test_a_newcomer_can_click_through_to_a_table_and_a_plot(page):
     plot = page.locator(".pipeline-metadata img").first
     expect(plot).to_be_visible()
     assert plot.evaluate("image => image.naturalWidth") > 0
-    page.screenshot(path="/tmp/x/s3.png")
 
 
 def test_the_static_site_holds_recordings_only_on_request(decoded):
