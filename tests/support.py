@@ -75,6 +75,9 @@ class Project:
     def versions(self, name):
         return sorted((self.folder / "data").rglob(f"{name}/*/{name}"), key=lambda p: p.parent.name)
 
+    def cached_nothing_but_the_reading(self):
+        return len(list(self.folder.rglob("output.pkl"))) <= 1
+
     def table(self, name):
         reader = pd.read_csv if name.endswith(".csv") else pd.read_parquet
         return reader(self.versions(name)[-1])

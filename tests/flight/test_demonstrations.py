@@ -64,7 +64,7 @@ def test_frames_are_read_back_by_index_at_any_recorded_size(recording, tmp_path)
     wide, plain = data.frames(np.array([5, 2]))
     assert (wide == (9, 8, 7)).all()
     assert (plain == np.asarray(Image.open(recording / "rgb" / "rgb_2.png"))).all()
-    assert list(data.labels) == [*CONTROLS, *GAZE]
+    assert list(data.labels) == [*CONTROLS, *GAZE, "flight"]
 
 
 def set_cell(column, value):

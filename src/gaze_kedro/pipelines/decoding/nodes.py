@@ -65,10 +65,11 @@ def score_controls(
     given = {
         "trials": trials_of(fixations),
         "splits": list(held_out_splits(fixations, folds)),
+        "permutations": options.permutations,
+        "resamples": options.resamples,
         "seed": seed,
     }
-    job = Job(run_controls, given | options.model_dump(include={"permutations", "resamples"}))
-    return StudyInfo.of(fixations).mark(reused(job, compute))
+    return StudyInfo.of(fixations).mark(reused(Job(run_controls, given), compute))
 
 
 def explain_decoding(
