@@ -26,7 +26,7 @@ from gaze_kedro.pipelines.gril.nodes import fetch_pretrained_encoder
 
 METHODS = ("agil", "gril", "bc", "bc_cgl")
 SIMULATOR = SimulatorSpec(model="gaze_kedro.flight.simulator.ForestSimulator")
-PLAN = FlightOptions(starts="validation", rollouts=3)
+PLAN = FlightOptions(starts="validation")
 UNCACHED = ComputeOptions()
 
 

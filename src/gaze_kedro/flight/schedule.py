@@ -51,12 +51,20 @@ def fly_all(
     ]
     if simulator.live_scene:
         compute = compute.on_this_machine(workers=1, cache=resume_folder(compute))
+    # A chase takes about twice as long, and would leave the other workers idle if it came last.
+    order = sorted(range(len(jobs)), key=lambda index: jobs[index].arguments["task"] != "moving")
     finished: list[Flights] = []
     try:
-        return run_jobs(jobs, compute, f"Flying {policies[0].method}", finished.append)
+        flown = run_jobs(
+            [jobs[index] for index in order],
+            compute,
+            f"Flying {policies[0].method}",
+            finished.append,
+        )
     except SimulatorLost as error:
         error.finished = finished
         raise
+    return [flown[order.index(index)] for index in range(len(jobs))]
 
 
 def resume_folder(compute: ComputeOptions) -> str | None:
