@@ -7,7 +7,7 @@ from scipy.spatial import KDTree
 from gaze_kedro.scanpaths.segments import Segments
 
 RUN_LENGTH = 4
-_NEAR_QUANTILE = 0.05
+_NEAR_QUANTILE, _SAMPLE = 0.05, 1000
 
 
 def runs_of(fixations: pd.DataFrame) -> np.ndarray:
@@ -22,5 +22,11 @@ def near_distance(known: pd.DataFrame, unseen: pd.DataFrame) -> float:
     reference, runs = runs_of(known), runs_of(unseen)
     if not (len(reference) and len(runs)):
         return np.nan
+    tree = KDTree(reference)
+    # Far runs are slow to place and do not move the quantile, so a sample bounds the search.
+    reach = np.quantile(tree.query(runs[:: len(runs) // _SAMPLE + 1])[0], 2 * _NEAR_QUANTILE)
+    distances = tree.query(runs, distance_upper_bound=reach)[0]
+    if np.isfinite(distances).sum() < _NEAR_QUANTILE * len(runs) + 2:
+        distances = tree.query(runs)[0]
     # Never zero, so that exact copies count as near even where real runs repeat exactly.
-    return max(float(np.quantile(KDTree(reference).query(runs)[0], _NEAR_QUANTILE)), 1e-9)
+    return max(float(np.quantile(distances, _NEAR_QUANTILE)), 1e-9)
