@@ -1,3 +1,5 @@
+from unittest.mock import patch
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -29,6 +31,15 @@ def test_a_trials_features_do_not_depend_on_its_neighbours(study):
     features = TrialFeatures().fit(study)
     alone = features.transform(take_trials(study, trials_of(study).index == 7))
     np.testing.assert_allclose(alone.iloc[0], features.transform(study).iloc[7])
+
+
+@given(rows_at_once=st.integers(10, 300))
+def test_features_do_not_depend_on_the_size_of_a_batch(study, rows_at_once):
+    few = take_trials(study, trials_of(study).index < 8)
+    features = TrialFeatures().fit(few)
+    with patch("gaze_kedro.scanpaths.table._ROWS_AT_ONCE", rows_at_once):
+        batched = features.transform(few)
+    pd.testing.assert_frame_equal(batched, features.transform(few))
 
 
 def test_the_papers_features_are_the_four_means(study):

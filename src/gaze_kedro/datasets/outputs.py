@@ -85,9 +85,11 @@ class ParquetDataset(TableDataset):
         data = data.copy(deep=False)
         data.attrs["format_version"] = TABLE_FORMAT_VERSION
         data.to_parquet(path, index=False)
+        _release_arrow_buffers()
 
     def _read(self, path: Path) -> pd.DataFrame:
         table = pd.read_parquet(path)
+        _release_arrow_buffers()
         if table.attrs.pop("format_version", 1) > TABLE_FORMAT_VERSION:
             raise InputError(f"{path} was written by a newer gaze-kedro. Upgrade to read it.")
         return table
@@ -162,6 +164,13 @@ class ReportDataset(WholeFileDataset[Report]):
         return HTMLPreview(
             "".join(f'<p><img style="max-width:100%" src="{each}"></p>' for each in sources)
         )
+
+
+def _release_arrow_buffers() -> None:
+    """Arrow otherwise keeps as much memory again as the table took."""
+    import pyarrow
+
+    pyarrow.default_memory_pool().release_unused()
 
 
 def _defused(table: pd.DataFrame) -> pd.DataFrame:

@@ -13,9 +13,9 @@ from gaze_kedro.compute.seeds import derive_seed, rng_for
 from gaze_kedro.compute.worker import Job
 from gaze_kedro.decoders.fitting import fit_and_predict
 from gaze_kedro.decoders.options import DecoderSpec
-from gaze_kedro.generators.synthesis import SynthesisOptions
+from gaze_kedro.generators.synthesis import SynthesisOptions, first_trials
 from gaze_kedro.scanpaths.design import permutation_within, whole_recordings
-from gaze_kedro.scanpaths.splits import POOLED, SPLIT, Split
+from gaze_kedro.scanpaths.splits import POOLED, Split
 from gaze_kedro.scanpaths.table import REAL, TRIAL, take_trials, trials_of
 
 PROBABILITY = "p_"
@@ -45,11 +45,9 @@ def augmented_rounds(
 ) -> Iterator[Round]:
     generator = synthetic["generator"].iloc[0]
     for split in (split for split in splits if split.augmented):
-        rows = split.rows_of(synthetic)
         for ratio, count in options.amounts(split).items():
-            added = rows[rows["draw"] < count].drop(columns=[*SPLIT, "draw"])
             key = {"generator": generator, "synthetic_ratio": float(ratio)}
-            yield from _rounds(split, [added], key, repeats, seed)
+            yield from _rounds(split, [first_trials(synthetic, split, count)], key, repeats, seed)
 
 
 def _rounds(

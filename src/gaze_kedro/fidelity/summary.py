@@ -7,6 +7,7 @@ import pandas as pd
 from gaze_kedro.compute.jobs import run_jobs
 from gaze_kedro.compute.options import ComputeOptions
 from gaze_kedro.compute.worker import call_by_name
+from gaze_kedro.generators.synthesis import first_trials
 from gaze_kedro.scanpaths.splits import Split
 from gaze_kedro.scanpaths.table import trial_starts, with_plain_text
 from gaze_kedro.scoring.intervals import balanced_accuracy
@@ -16,10 +17,7 @@ HELD_OUT = "held_out_real"
 
 def comparable_trials(split: Split, synthetic: pd.DataFrame) -> pd.DataFrame:
     """As many of the split's synthetic trials as it has real training ones."""
-    rows = split.rows_of(synthetic)
-    return with_plain_text(rows[rows["draw"] < len(trial_starts(split.train))]).reset_index(
-        drop=True
-    )
+    return with_plain_text(first_trials(synthetic, split, len(trial_starts(split.train))))
 
 
 def fidelity_row(

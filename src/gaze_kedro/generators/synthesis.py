@@ -14,7 +14,7 @@ from gaze_kedro.compute.worker import Job
 from gaze_kedro.generators.base import GeneratorSpec
 from gaze_kedro.generators.fitting import FittedGenerator, fit_generator, sample_compactly
 from gaze_kedro.options import Options
-from gaze_kedro.scanpaths.splits import POOLED, Split
+from gaze_kedro.scanpaths.splits import POOLED, SPLIT, Split
 from gaze_kedro.scanpaths.table import stack_compactly, trial_starts
 
 
@@ -78,6 +78,17 @@ def synthesise(
     ]
     numbers = dict.fromkeys(["steps", "ks", "target_ks"], float)
     return stack_compactly(synthetic), pd.DataFrame(summary).astype(numbers)
+
+
+def first_trials(synthetic: pd.DataFrame, split: Split, count: int) -> pd.DataFrame:
+    """The first `count` trials that `synthesise` drew for a split."""
+    in_split = [synthetic[name] == value for name, value in split.key.items()]
+    chosen = np.flatnonzero(np.logical_and.reduce([*in_split, synthetic["draw"] < count]))
+    # They stand together unless the table was reordered, and a slice needs no copy.
+    together = len(chosen) and chosen[-1] - chosen[0] == len(chosen) - 1
+    rows = synthetic.iloc[slice(chosen[0], chosen[-1] + 1) if together else chosen]
+    kept = [name for name in rows if name not in (*SPLIT, "draw")]
+    return pd.DataFrame({name: rows[name].array for name in kept}, copy=False)
 
 
 def _labelled(rows: pd.DataFrame, labels: dict[str, Any]) -> pd.DataFrame:

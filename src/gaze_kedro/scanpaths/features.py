@@ -7,7 +7,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 
 from gaze_kedro.scanpaths.segments import Segments, divide, gaze_spread, saccades
-from gaze_kedro.scanpaths.table import measures_of
+from gaze_kedro.scanpaths.table import in_batches, measures_of
 
 FeatureSet = Literal["scanpath", "means"]
 Features = dict[str, np.ndarray]
@@ -33,6 +33,9 @@ class TrialFeatures(BaseEstimator):
         return self
 
     def transform(self, fixations: pd.DataFrame) -> pd.DataFrame:
+        return pd.concat(map(self._features, in_batches(fixations)), ignore_index=True)
+
+    def _features(self, fixations: pd.DataFrame) -> pd.DataFrame:
         trials = Segments.of(fixations)
         columns = {name: fixations[name].to_numpy(float) for name in self.measures_}
         if self.feature_set == "means":

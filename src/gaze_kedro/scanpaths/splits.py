@@ -44,10 +44,6 @@ class Split:
     def key(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in SPLIT}
 
-    def rows_of(self, table: pd.DataFrame) -> pd.DataFrame:
-        """The rows of a table that carry this split's key."""
-        return table[np.logical_and.reduce([table[k] == v for k, v in self.key.items()])]
-
 
 def make_folds(
     fixations: pd.DataFrame, protocol: Protocol, options: SplitOptions, seed: int

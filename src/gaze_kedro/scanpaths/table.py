@@ -1,7 +1,8 @@
 """The fixation table: a row per fixation, each trial's rows together and in viewing order."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ MEASURES = ["x", "y", "duration", "pupil"]
 COLUMNS = [*TRIAL, *LABELS, "onset", *MEASURES]
 # The `generator` of rows that are real.
 REAL = "none"
+_ROWS_AT_ONCE = 20_000
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,13 @@ def trial_starts(fixations: pd.DataFrame) -> np.ndarray:
 
 def trial_lengths(fixations: pd.DataFrame) -> np.ndarray:
     return np.diff(trial_starts(fixations), append=len(fixations))
+
+
+def in_batches(fixations: pd.DataFrame) -> Iterator[pd.DataFrame]:
+    """Some whole trials at a time, so that temporary arrays stay small and in the CPU's cache."""
+    starts = trial_starts(fixations)
+    edges = [0, *starts[1:][np.diff(starts // _ROWS_AT_ONCE) > 0], len(fixations)]
+    return (fixations.iloc[start:end] for start, end in pairwise(edges))
 
 
 def trials_of(fixations: pd.DataFrame) -> pd.DataFrame:

@@ -22,7 +22,7 @@ from gaze_kedro.decoders.ensemble.rhythm import rhythm_features
 from gaze_kedro.scanpaths.design import whole_recordings
 from gaze_kedro.scanpaths.features import TrialFeatures
 from gaze_kedro.scanpaths.splits import group_folds
-from gaze_kedro.scanpaths.table import REAL, trials_of
+from gaze_kedro.scanpaths.table import REAL, in_batches, trials_of
 
 _INNER_FOLDS = 5
 _FEWEST_TRIALS_OF_A_STIMULUS = 4
@@ -49,8 +49,9 @@ class Ensemble(Decoder):
         counts = table["stimulus"][real].value_counts() if "stimulus" in table else pd.Series()
         self.stimuli_ = [name for name, n in counts.items() if n >= _FEWEST_TRIALS_OF_A_STIMULUS]
         self.features_ = TrialFeatures().fit(fixations)
-        folds = np.full(len(table), SYNTHETIC)
-        folds[real] = self._inner_folds(table[real], codes[real])
+        ways = self._inner_folds(table[real], codes[real])
+        folds = np.full((len(ways), len(table)), SYNTHETIC)
+        folds[:, real] = ways
         # Synthetic trials count as one observer, whose mean holds no one's habits.
         observers = pd.factorize(table["participant"].where(real))[0]
         labels = Labels(codes, observers, folds, len(self.classes_))
@@ -58,21 +59,15 @@ class Ensemble(Decoder):
         self.general_: list[Expert] = [Movement(), Places(), Forest()]
         self.particular_: list[Expert] = [Movement(), Places()] if self.stimuli_ else []
         pooled, grouped = self._trials(fixations)
-        general = [expert.fit(pooled, labels, self.seed) for expert in self.general_]
-        particular = [expert.fit(grouped, labels, self.seed) for expert in self.particular_]
-        alone = general
-        if len(self.stimuli_) > 1:
-            # Alone they judge only new stimuli, and folds that share stimuli would flatter them.
-            folds = folds.copy()
-            stimulus = table["stimulus"][real].fillna("").to_numpy()
-            folds[real] = group_folds(stimulus, codes[real], _INNER_FOLDS, self._rng())
-            by_stimulus = replace(labels, folds=folds)
-            alone = [type(expert)().fit(pooled, by_stimulus, self.seed) for expert in self.general_]
-        self.general_weights_ = _blend(np.vstack(alone)[:, real], codes[real], _GENERAL_PRIOR)
+        general = np.hstack([expert.fit(pooled, labels, self.seed) for expert in self.general_])
+        by_people = replace(labels, folds=folds[:1])
+        particular = [expert.fit(grouped, by_people, self.seed)[0] for expert in self.particular_]
+        # Alone they judge only new stimuli, and folds that share stimuli would flatter them.
+        self.general_weights_ = _blend(general[-1][:, real], codes[real], _GENERAL_PRIOR)
         if particular:
             known = real & pd.notna(grouped.groups)
             self.weights_ = _blend(
-                np.vstack(general + particular)[:, known], codes[known], _PARTICULAR_PRIOR
+                np.vstack([general[0], *particular])[:, known], codes[known], _PARTICULAR_PRIOR
             )
 
     def predict_proba(self, fixations: pd.DataFrame) -> np.ndarray:
@@ -86,20 +81,24 @@ class Ensemble(Decoder):
 
     def _trials(self, fixations: pd.DataFrame) -> tuple[Trials, Trials]:
         """The same trials as one group, and grouped by known stimulus."""
-        rhythm = rhythm_features(fixations, self.features_.spread_, "duration" in self.measures_)
+        spread, timed = self.features_.spread_, "duration" in self.measures_
+        rhythm = np.vstack([rhythm_features(part, spread, timed) for part in in_batches(fixations)])
         features = np.hstack([self.features_.transform(fixations), rhythm])
         stimulus = trials_of(fixations).reindex(columns=["stimulus"])["stimulus"]
         groups = stimulus.where(stimulus.isin(self.stimuli_)).to_numpy(object)
         grouped = Trials(fixations[["participant", "trial", *self.measures_]], features, groups)
         return replace(grouped, groups=np.full(len(groups), "all", object)), grouped
 
-    def _inner_folds(self, real: pd.DataFrame, codes: np.ndarray) -> np.ndarray:
+    def _inner_folds(self, real: pd.DataFrame, codes: np.ndarray) -> list[np.ndarray]:
+        """Folds that hold out people; then, given several stimuli, folds that hold out those."""
         participants = real["participant"].to_numpy()
-        units = participants if len(set(participants)) >= 3 else whole_recordings(real)
-        return group_folds(units, codes, _INNER_FOLDS, self._rng())
-
-    def _rng(self) -> np.random.Generator:
-        return np.random.default_rng(self.seed)
+        units = [participants if len(set(participants)) >= 3 else whole_recordings(real)]
+        if len(self.stimuli_) > 1:
+            units.append(real["stimulus"].fillna("").to_numpy())
+        return [
+            group_folds(unit, codes, _INNER_FOLDS, np.random.default_rng(self.seed))
+            for unit in units
+        ]
 
 
 def _blend(scores: np.ndarray, codes: np.ndarray, prior: np.ndarray) -> np.ndarray:

@@ -47,7 +47,7 @@ class Trials:
 
 @dataclass(frozen=True)
 class Labels:
-    """`folds` holds each real trial's inner fold, and `SYNTHETIC` for the others."""
+    """`folds` has a row per way of splitting: each trial's inner fold, or `SYNTHETIC`."""
 
     codes: np.ndarray
     observers: np.ndarray
@@ -56,15 +56,17 @@ class Labels:
 
     def subset(self, members: np.ndarray) -> "Labels":
         return Labels(
-            self.codes[members], self.observers[members], self.folds[members], self.task_count
+            self.codes[members], self.observers[members], self.folds[:, members], self.task_count
         )
 
     def validate(self, score: Validator) -> np.ndarray:
         """Out-of-fold scores. Synthetic trials take no part: their generator saw every fold."""
-        scores, real = np.zeros((len(self.codes), self.task_count)), self.folds != SYNTHETIC
-        for fold in np.unique(self.folds[real]):
-            if (train := real & (self.folds != fold)).any():
-                scores[self.folds == fold] = score(train, self.folds == fold)
+        scores = np.zeros((*self.folds.shape, self.task_count))
+        for way, folds in enumerate(self.folds):
+            real = folds != SYNTHETIC
+            for fold in np.unique(folds[real]):
+                if (train := real & (folds != fold)).any():
+                    scores[way, folds == fold] = score(train, folds == fold)
         return scores
 
 
@@ -75,11 +77,12 @@ class Ridge:
     """
 
     def fit(self, rows: np.ndarray, codes: np.ndarray, task_count: int, penalty: float) -> Self:
+        """Centres `rows` in place: a large study's maps take most of a worker's memory."""
         targets = np.eye(task_count, dtype=rows.dtype)[codes]
         shares = np.maximum(targets.mean(axis=0), 1 / len(codes))
         targets = (targets - targets.mean(axis=0)) / np.sqrt(shares)
         self.centre = rows.mean(axis=0)
-        rows = rows - self.centre
+        rows -= self.centre
         wide = rows.shape[1] > len(rows)
         gram = rows @ rows.T if wide else rows.T @ rows
         gram[np.diag_indices(len(gram))] += penalty * np.trace(gram) / len(gram) + 1e-6
@@ -99,13 +102,13 @@ def _fit_ridge(
     def fitted(train: np.ndarray | slice) -> Ridge:
         return Ridge().fit(learned[train], labels.codes[train], labels.task_count, penalty)
 
-    return fitted(slice(None)), labels.validate(
-        lambda train, test: fitted(train).scores(rows[test])
-    )
+    # Validation comes first, since the last fit overwrites the rows.
+    validated = labels.validate(lambda train, test: fitted(train).scores(rows[test]))
+    return fitted(slice(None)), validated
 
 
 class Expert(Protocol):
-    """Scores come as (members, trials, tasks). `fit` returns them out of fold."""
+    """Scores come as (members, trials, tasks). `fit` returns them out of fold, for each way."""
 
     def fit(self, trials: Trials, labels: Labels, seed: int) -> np.ndarray: ...
 
@@ -118,11 +121,11 @@ class Places:
     def fit(self, trials: Trials, labels: Labels, seed: int) -> np.ndarray:
         self.task_count, self.timed = labels.task_count, "duration" in trials.fixations
         self.models: dict[str, tuple[GazeMaps, list[Ridge]]] = {}
-        validated = np.zeros((len(VIEWS), len(trials.groups), self.task_count))
+        validated = np.zeros((len(labels.folds), len(VIEWS), len(trials.groups), self.task_count))
         for name, members, fixations in trials.by_group():
             maps, ridges = GazeMaps().fit(fixations, seed), []
             for view, rows in enumerate(maps.transform(fixations, self.timed).values()):
-                ridge, validated[view, members] = _fit_ridge(
+                ridge, validated[:, view, members] = _fit_ridge(
                     rows, labels.subset(members), _MAP_PENALTY
                 )
                 ridges.append(ridge)
@@ -147,11 +150,11 @@ class Movement:
         self.means = dict(zip(means.index, means.to_numpy(), strict=True))
         members, deviations = self._deviations(trials)
         self.scale = pd.DataFrame(deviations).std().replace(0, np.nan).to_numpy()
-        validated = np.zeros((1, len(features), labels.task_count))
+        validated = np.zeros((len(labels.folds), 1, len(features), labels.task_count))
         rows, labels = self._scaled(deviations), labels.subset(members)
         # Learning mostly within observers keeps their habits from passing as tasks.
         habits = pd.DataFrame(rows).groupby(labels.observers).transform("mean").to_numpy()
-        self.ridge, validated[0, members] = _fit_ridge(
+        self.ridge, validated[:, 0, members] = _fit_ridge(
             rows, labels, _FEATURE_PENALTY, rows - _HABITS_REMOVED * habits
         )
         return validated
@@ -188,7 +191,7 @@ class Forest:
         self.forest = fitted(slice(None), _TREES)
         return labels.validate(
             lambda train, test: self._votes(fitted(train, _VALIDATION_TREES), features[test])
-        )[None]
+        )[:, None]
 
     def scores(self, trials: Trials) -> np.ndarray:
         return self._votes(self.forest, np.nan_to_num(trials.features))[None]

@@ -7,6 +7,7 @@ import pandas as pd
 from sklearn.cluster import KMeans
 
 from gaze_kedro.scanpaths.segments import Segments, gaze_spread
+from gaze_kedro.scanpaths.table import in_batches, trial_starts
 
 VIEWS = ("dwell", "early", "late", "transitions")
 # Lengths are in units of the gaze spread of the trials that the maps were fitted on.
@@ -14,7 +15,6 @@ _BLURS, _REGION_BLUR = (0.1, 0.25), 0.15
 _MOST_CELLS_A_SIDE = 40
 _REGION_COUNTS, _REGION_SAMPLE = (12, 30), 3000
 _EARLY_FIXATIONS = 12
-_FIXATIONS_AT_ONCE = 20_000
 
 
 class GazeMaps:
@@ -47,16 +47,13 @@ class GazeMaps:
 
     def transform(self, fixations: pd.DataFrame, timed: bool) -> dict[str, np.ndarray]:
         """A row per trial for each view: square roots of shares, so that no one peak dominates."""
-        trials, views = Segments.of(fixations), {}
-        # Some trials at a time: the kernels take a hundred numbers for each fixation.
-        ends = trials.starts + trials.lengths
-        batches = np.flatnonzero(np.diff(trials.starts // _FIXATIONS_AT_ONCE)) + 1
-        for batch in np.split(np.arange(trials.count), batches):
-            part = fixations.iloc[trials.starts[batch[0]] : ends[batch[-1]]]
+        count, done, views = len(trial_starts(fixations)), 0, {}
+        for part in in_batches(fixations):
             for name, rows in zip(VIEWS, self._views(part, timed), strict=True):
                 if name not in views:
-                    views[name] = np.empty((trials.count, rows.shape[1]), rows.dtype)
-                views[name][batch] = rows
+                    views[name] = np.empty((count, rows.shape[1]), rows.dtype)
+                views[name][done : done + len(rows)] = rows
+            done += len(rows)
         return views
 
     def _views(self, fixations: pd.DataFrame, timed: bool) -> list[np.ndarray]:
