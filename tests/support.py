@@ -6,13 +6,15 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+import joblib
 import pandas as pd
 from kedro.framework.project import configure_project
 from kedro.framework.session import KedroSession
 
 from gaze_kedro.compute.options import ComputeOptions
 from gaze_kedro.readers.options import StudyOptions
-from gaze_kedro.readers.study import read_study
+from gaze_kedro.readers.study import Study, read_study
+from gaze_kedro.reports.page import Report
 
 ROOT = Path(__file__).parent.parent
 INLINE = ComputeOptions(workers=1)
@@ -75,8 +77,9 @@ class Project:
     def versions(self, name):
         return sorted((self.folder / "data").rglob(f"{name}/*/{name}"), key=lambda p: p.parent.name)
 
-    def cached_nothing_but_the_reading(self):
-        return len(list(self.folder.rglob("output.pkl"))) <= 1
+    def cached_only_ingestion(self):
+        cached = self.folder.rglob("output.pkl")
+        return all(isinstance(joblib.load(path), Study | Report) for path in cached)
 
     def table(self, name):
         reader = pd.read_csv if name.endswith(".csv") else pd.read_parquet

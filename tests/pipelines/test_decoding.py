@@ -223,7 +223,7 @@ def test_bad_input_stops_with_one_message_before_any_training(project, option, m
     assert run.returncode == 1
     assert message in run.stderr
     assert len([line for line in run.stderr.splitlines() if "Reading files" not in line]) == 1
-    assert project.cached_nothing_but_the_reading()
+    assert project.cached_only_ingestion()
     assert earlier.read_text() == "earlier"
 
 

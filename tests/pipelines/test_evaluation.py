@@ -30,4 +30,4 @@ def test_every_generator_is_judged_on_a_study_of_one_observer(project, study):
 def test_the_pooled_protocol_is_refused_before_any_training(project):
     with pytest.raises(InputError, match="holds none out"):
         project.run("evaluation", protocol="pooled")
-    assert project.cached_nothing_but_the_reading()
+    assert project.cached_only_ingestion()
