@@ -97,6 +97,21 @@ def test_a_gan_stops_at_its_ks_target_and_otherwise_keeps_its_best(study, model)
     assert mean_ks(train, sample_trials(hard, len(trials_of(train)), 0)) == hard.ks
 
 
+def test_the_quicker_encoding_finds_the_same_modes(study):
+    from sklearn import mixture
+
+    from gaze_kedro.generators.ctgan_loop import lean_ctgan
+
+    def modes():
+        model = mixture.BayesianGaussianMixture(n_components=10, random_state=0, tol=1)
+        return model.fit(durations).predict_proba(durations)
+
+    durations = study[["duration"]].head(1000).to_numpy()
+    plain = modes()
+    with lean_ctgan(1):
+        assert modes() == pytest.approx(plain, abs=1e-8)
+
+
 def test_the_savings_leave_ctgans_training_as_it_was(study):
     from ctgan import CTGAN
 

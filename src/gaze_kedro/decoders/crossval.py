@@ -80,7 +80,9 @@ def predict_rounds(
 ) -> pd.DataFrame:
     """A row per test trial, round and decoder."""
     unlabelled = [each.test.drop(columns="task") for each in rounds]
-    grid = [(index, spec) for spec in reversed(decoders) for index in range(len(rounds))]
+    # The smallest rounds come last, so that no worker waits long for another.
+    order = sorted(range(len(rounds)), key=lambda index: -rounds[index].key["synthetic_ratio"])
+    grid = [(index, spec) for spec in reversed(decoders) for index in order]
     jobs = [
         _job(spec, rounds[i].train, derive_seed(seed, rounds[i].key["fold"]), unlabelled[i])
         for i, spec in grid

@@ -1,7 +1,7 @@
 """Hooks into CTGAN's training loop, which stays SDV's own: less wasted work, and a way to stop."""
 
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from itertools import cycle, takewhile
 from typing import Any
 from unittest.mock import patch
@@ -9,6 +9,7 @@ from unittest.mock import patch
 import numpy as np
 import torch
 from ctgan.synthesizers import ctgan
+from sklearn import mixture
 from torch.optim.optimizer import register_optimizer_step_pre_hook
 from tqdm import tqdm
 
@@ -29,12 +30,15 @@ def lean_ctgan(discriminator_steps: int) -> Iterator[None]:
     with ExitStack() as changes:
         changes.enter_context(patch.object(ctgan.Generator, "forward", generate_for_one_update))
         changes.enter_context(patch.object(ctgan, "DataSampler", _BatchSampler))
+        changes.enter_context(patch.object(mixture, "BayesianGaussianMixture", _ColumnMixture))
         changes.enter_context(register_optimizer_step_pre_hook(_fuse))
-        # Allowing this sends matrix products to oneDNN, twice as fast on AMD as the default.
-        changes.enter_context(
-            torch.backends.mkldnn.flags(True, allow_tf32=None, fp32_precision="bf16")
-        )
+        changes.enter_context(quick_products())
         yield
+
+
+def quick_products() -> AbstractContextManager[None]:
+    """Allowing bfloat16 sends matrix products to oneDNN, twice as fast on AMD as the default."""
+    return torch.backends.mkldnn.flags(True, allow_tf32=None, fp32_precision="bf16")
 
 
 @contextmanager
@@ -65,6 +69,22 @@ class _BatchSampler(ctgan.DataSampler):
         sizes = np.array([len(rows) for rows in rows_by_task])
         chosen = (sizes.cumsum() - sizes)[opt] + np.random.randint(sizes[opt])
         return data[np.concatenate(rows_by_task)[chosen]]
+
+
+class _ColumnMixture(mixture.BayesianGaussianMixture):
+    """Encodes a column as SDV does. Sums over a few modes are far quicker with each contiguous."""
+
+    def _estimate_log_prob_resp(self, rows: np.ndarray, **backend: Any) -> tuple[np.ndarray, ...]:
+        # In one dimension each mode's log density is a parabola around its mean.
+        heights = self._estimate_weighted_log_prob(self.means_, **backend).diagonal()
+        modes = ((rows.T - self.means_) * self.precisions_cholesky_[:, 0]).T
+        modes *= -0.5 * modes
+        modes += heights
+        peak = modes.max(axis=1, keepdims=True)
+        modes -= peak
+        total = np.log(np.exp(modes).sum(axis=1, keepdims=True))
+        modes -= total
+        return (peak + total).ravel(), modes
 
 
 def _fuse(optimiser: torch.optim.Optimizer, *_: Any) -> None:

@@ -11,7 +11,7 @@ from sdv.single_table import CTGANSynthesizer
 
 from gaze_kedro.compute.neural import start_torch
 from gaze_kedro.errors import InputError
-from gaze_kedro.generators.ctgan_loop import lean_ctgan, stopping_when
+from gaze_kedro.generators.ctgan_loop import lean_ctgan, quick_products, stopping_when
 from gaze_kedro.scanpaths.table import measures_of, trials_of
 
 _TABLE = "fixations"
@@ -85,7 +85,8 @@ class SdvRows:
         draws = []
         for _ in range(_SAMPLING_ROUNDS * (1 + total // _LARGEST_DRAW)):
             size = min(int(missing.max() * len(self.tasks) * 1.1) + 500, _LARGEST_DRAW)
-            draw = self.model.sample(size)[_TABLE]
+            with quick_products():
+                draw = self.model.sample(size)[_TABLE]
             draws.append(draw if "task" in draw else draw.assign(task=self.tasks[0]))
             missing -= draws[-1]["task"].value_counts().reindex(missing.index, fill_value=0)
             if (missing <= 0).all():
