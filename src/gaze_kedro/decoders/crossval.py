@@ -81,7 +81,7 @@ def predict_rounds(
     """A row per test trial, round and decoder."""
     unlabelled = [each.test.drop(columns="task") for each in rounds]
     # The smallest rounds come last, so that no worker waits long for another.
-    order = sorted(range(len(rounds)), key=lambda index: -rounds[index].key["synthetic_ratio"])
+    order = sorted(range(len(rounds)), key=lambda index: -sum(map(len, rounds[index].train)))
     grid = [(index, spec) for spec in reversed(decoders) for index in order]
     jobs = [
         _job(spec, rounds[i].train, derive_seed(seed, rounds[i].key["fold"]), unlabelled[i])
