@@ -97,16 +97,17 @@ def test_a_gan_stops_at_its_ks_target_and_otherwise_keeps_its_best(study, model)
     assert mean_ks(train, sample_trials(hard, len(trials_of(train)), 0)) == hard.ks
 
 
-def test_the_quicker_encoding_finds_the_same_modes(study):
+@pytest.mark.parametrize("columns", [["duration"], ["x", "y"]])
+def test_the_quicker_encoding_finds_the_same_modes(study, columns):
     from sklearn import mixture
 
     from gaze_kedro.generators.ctgan_loop import lean_ctgan
 
     def modes():
         model = mixture.BayesianGaussianMixture(n_components=10, random_state=0, tol=1)
-        return model.fit(durations).predict_proba(durations)
+        return model.fit(rows).predict_proba(rows)
 
-    durations = study[["duration"]].head(1000).to_numpy()
+    rows = study[columns].head(1000).to_numpy()
     plain = modes()
     with lean_ctgan(1):
         assert modes() == pytest.approx(plain, abs=1e-8)

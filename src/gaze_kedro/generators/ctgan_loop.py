@@ -75,6 +75,8 @@ class _ColumnMixture(mixture.BayesianGaussianMixture):
     """Encodes a column as SDV does. Sums over a few modes are far quicker with each contiguous."""
 
     def _estimate_log_prob_resp(self, rows: np.ndarray, **backend: Any) -> tuple[np.ndarray, ...]:
+        if self.precisions_cholesky_.shape != (self.n_components, 1, 1):
+            return super()._estimate_log_prob_resp(rows, **backend)
         # In one dimension each mode's log density is a parabola around its mean.
         heights = self._estimate_weighted_log_prob(self.means_, **backend).diagonal()
         modes = ((rows.T - self.means_) * self.precisions_cholesky_[:, 0]).T
