@@ -16,12 +16,12 @@ import pandas as pd
 from gaze_kedro.compute.jobs import run_jobs
 from gaze_kedro.compute.options import ComputeOptions
 from gaze_kedro.compute.worker import call_by_name
-from gaze_kedro.flight.demonstrations.recordings import GAZE
-from gaze_kedro.flight.learning.frames import Frames, TrainingSet, pack_frames
+from gaze_kedro.flight.demonstrations.logs import GAZE
+from gaze_kedro.flight.learning.frames import TrainingSet, pack_frames
 from gaze_kedro.flight.learning.policy import Policy
 from gaze_kedro.flight.options import GrilOptions, Method
+from gaze_kedro.flight.rules import ROLL, THROTTLE
 from gaze_kedro.flight.schedule import train_all
-from gaze_kedro.flight.task import ROLL, THROTTLE
 
 SCREEN = np.array([160, 210])
 JOYSTICK = ["roll", "throttle"]
@@ -92,7 +92,7 @@ def main() -> None:
     compute = ComputeOptions(cache="data/cache", workers=arguments.workers)
 
     rows = read_trial(arguments.data / "atari_head")
-    data = pack_frames(Frames(rows, options.training.input_size), WORK)
+    data = pack_frames(rows, options.training.input_size, WORK)
     train, test = (replace(data, labels=data.labels[mask]) for mask in split_by_time(rows["row"]))
     source = {"name": options.training.encoder, "file": None}
     fetch = call_by_name("gaze_kedro.flight.learning.encoder.fetch_encoder", source)

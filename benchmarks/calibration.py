@@ -13,13 +13,13 @@ import pandas as pd
 
 from benchmarks.common import load_study, parse_arguments
 from benchmarks.traps import EFFECTS, TRAPS, Recipe, build
+from gaze_kedro.common.errors import InputError
 from gaze_kedro.compute.jobs import run_jobs
 from gaze_kedro.compute.options import ComputeOptions
 from gaze_kedro.compute.worker import Job
-from gaze_kedro.decoders.crossval import predict_rounds, real_rounds
 from gaze_kedro.decoders.options import DecodingOptions
-from gaze_kedro.errors import InputError
 from gaze_kedro.protocols.splits import SplitOptions, iter_splits, make_folds
+from gaze_kedro.scoring.crossval import predict_rounds, real_rounds
 from gaze_kedro.scoring.evidence import Examiner
 from gaze_kedro.scoring.verdict import judge
 

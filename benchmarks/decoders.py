@@ -6,13 +6,13 @@ import pandas as pd
 from benchmarks.common import load_study, parse_arguments, seconds
 from gaze_kedro.compute.options import ComputeOptions
 from gaze_kedro.compute.seeds import rng_for
-from gaze_kedro.decoders.crossval import predict_rounds, real_rounds
 from gaze_kedro.decoders.ensemble import Ensemble
 from gaze_kedro.decoders.options import DecoderSpec, DecodingOptions
 from gaze_kedro.prediction.saved import SavedDecoder
 from gaze_kedro.protocols.shuffles import permutation_within
 from gaze_kedro.protocols.splits import Protocol, SplitOptions, iter_splits, make_folds
 from gaze_kedro.scanpaths.table import take_trials, trials_of
+from gaze_kedro.scoring.crossval import predict_rounds, real_rounds
 from gaze_kedro.scoring.intervals import balanced_accuracy, paired_gain, scored
 
 SEEDS, SHUFFLES, RESAMPLES = (0, 1, 2), 20, 2000

@@ -9,7 +9,8 @@ from threadpoolctl import threadpool_limits
 from benchmarks.common import load_study, parse_arguments
 from gaze_kedro.compute.worker import quietly
 from gaze_kedro.generators.base import GeneratorSpec
-from gaze_kedro.generators.fitting import build_generator, fit_generator, sample_trials
+from gaze_kedro.generators.fitting import build_generator, fit_generator
+from gaze_kedro.generators.sampling import sample_trials
 from gaze_kedro.scanpaths.table import trials_of
 
 SCANPATH = GeneratorSpec(name="scanpath", model="gaze_kedro.generators.scanpath.ScanpathGenerator")

@@ -11,13 +11,13 @@ import pandas as pd
 
 from benchmarks.common import in_new_process, load_study, parse_arguments
 from gaze_kedro.compute.options import ComputeOptions
-from gaze_kedro.config import LayeredConfigLoader
-from gaze_kedro.decoders.crossval import augmented_rounds, predict_rounds, real_rounds
 from gaze_kedro.decoders.options import DecodingOptions
 from gaze_kedro.generators.base import GeneratorSpec
 from gaze_kedro.generators.synthesis import SynthesisOptions, synthesise
 from gaze_kedro.protocols.splits import Split, SplitOptions, iter_splits, make_folds
 from gaze_kedro.reports.paper_grid import HEADINGS, PUBLISHED_KS
+from gaze_kedro.runs.config import LayeredConfigLoader
+from gaze_kedro.scoring.crossval import augmented_rounds, predict_rounds, real_rounds
 from gaze_kedro.scoring.intervals import balanced_accuracy
 from gaze_kedro.shipped import SHIPPED_CONF
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from benchmarks.common import seconds
 from gaze_kedro.compute.worker import quietly
+from gaze_kedro.datasets import PoliciesDataset
 from gaze_kedro.flight.learning.acting import Actor
 from gaze_kedro.flight.learning.export import export_policy, one_thread_session
-from gaze_kedro.flight.learning.policy import load_policies
 from gaze_kedro.flight.simulator import ForestSimulator
 
 FRAMES = 200
@@ -19,7 +19,8 @@ def main() -> None:
     parser.add_argument("policies", nargs="+", help="policies.json files")
     simulator = ForestSimulator()
     frames = [simulator.reset(seed=seed)[0][None] for seed in range(FRAMES)]
-    for policy, *_ in map(load_policies, parser.parse_args().policies):
+    for path in parser.parse_args().policies:
+        policy = PoliciesDataset(str(path)).load()[0]
         with quietly():
             actor, exported = Actor(policy), one_thread_session(export_policy(policy))
         memory = {"memory": blank} if (blank := actor.blank_memory(1)).size else {}

@@ -16,7 +16,7 @@ from sklearn.utils.class_weight import compute_sample_weight
 
 from gaze_kedro.decoders import inception_time, trees
 from gaze_kedro.generators.base import GeneratorSpec
-from gaze_kedro.generators.fitting import balanced_counts
+from gaze_kedro.generators.sampling import balanced_counts
 from gaze_kedro.protocols.splits import Split
 from gaze_kedro.scanpaths.features import TrialFeatures
 from gaze_kedro.scanpaths.table import measures_of, trials_of

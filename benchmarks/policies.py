@@ -15,13 +15,13 @@ from benchmarks.commands import empty_folder
 from benchmarks.common import in_new_process
 from gaze_kedro.compute.options import ComputeOptions
 from gaze_kedro.compute.seeds import derive_seed
-from gaze_kedro.flight.demonstrations.recordings import GAZE, read_recordings
-from gaze_kedro.flight.demonstrations.scripted import ScriptedFlights
-from gaze_kedro.flight.learning.frames import Frames, pack_frames, shrink
+from gaze_kedro.flight.demonstrations.logs import GAZE, read_logs
+from gaze_kedro.flight.demonstrations.scripted import record_scripted_flights
+from gaze_kedro.flight.learning.frames import pack_frames, shrink
 from gaze_kedro.flight.learning.policy import Policy
 from gaze_kedro.flight.options import FlightOptions, GrilOptions, SimulatorSpec
+from gaze_kedro.flight.rules import CONTROLS
 from gaze_kedro.flight.schedule import fly_all, train_all
-from gaze_kedro.flight.task import CONTROLS
 from gaze_kedro.pipelines.gril.nodes import fetch_pretrained_encoder
 
 METHODS = ("agil", "gril", "bc", "bc_cgl")
@@ -33,7 +33,7 @@ UNCACHED = ComputeOptions()
 def train(rows: pd.DataFrame, encoder: bytes, options: GrilOptions) -> list[Policy]:
     """Decoding the frames counts, as it does for the plain loop."""
     with empty_folder() as folder:
-        data = pack_frames(Frames(rows, options.training.input_size), folder)
+        data = pack_frames(rows, options.training.input_size, folder)
         return [
             p for [p] in train_all(list(product(METHODS, [data])), encoder, options, 0, UNCACHED)
         ]
@@ -99,9 +99,7 @@ def train_plainly(rows: pd.DataFrame, encoder: bytes, options: GrilOptions) -> l
 
 
 def fly(policy: Policy) -> list[str]:
-    return [
-        o for batch in fly_all([policy], SIMULATOR, PLAN, UNCACHED) for o in batch.rows["outcome"]
-    ]
+    return list(fly_all([policy], SIMULATOR, PLAN, UNCACHED)["outcome"])
 
 
 def fly_plainly(policy: Policy) -> list[str]:
@@ -131,8 +129,8 @@ def main() -> None:
     parser.add_argument("--steps", type=int, default=500)
     steps = parser.parse_args().steps
     options = GrilOptions(training={"steps": steps})
-    folder = ScriptedFlights(90, 0, UNCACHED).write(Path("data/01_raw/scripted_demonstrations"))
-    given = read_recordings(folder), fetch_pretrained_encoder(options, UNCACHED), options
+    folder = record_scripted_flights(90, 0, Path("data/01_raw/scripted_demonstrations"), UNCACHED)
+    given = read_logs(folder), fetch_pretrained_encoder(options, UNCACHED), options
 
     (fast, policies), (slow, plain_losses) = (
         in_new_process(f, *given) for f in (train, train_plainly)

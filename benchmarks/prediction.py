@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.common import load_study, parse_arguments
+from gaze_kedro.common.errors import InputError
 from gaze_kedro.decoders.ensemble import Ensemble
-from gaze_kedro.errors import InputError
 from gaze_kedro.prediction.saved import SavedDecoder
 from gaze_kedro.scanpaths.segments import Segments
 from gaze_kedro.scanpaths.table import take_trials, trials_of

@@ -2,8 +2,8 @@
 
 from benchmarks.common import seconds
 from gaze_kedro.flight import fairness
+from gaze_kedro.flight.rules import SCENES
 from gaze_kedro.flight.simulator import ForestSimulator
-from gaze_kedro.flight.task import SCENES
 
 FRAMES = 3000
 

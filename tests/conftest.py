@@ -1,10 +1,10 @@
-import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 from gaze_kedro.scanpaths.simulation import simulate_study
+from gaze_kedro.shipped import write_project
 from tests.support import ROOT, Project
 
 settings.register_profile("seeded", derandomize=True, max_examples=25, deadline=None, database=None)
@@ -27,12 +27,8 @@ def shared_data():
 
 @pytest.fixture
 def project(tmp_path, monkeypatch):
-    """A new project folder with the real configuration and no data."""
-    folder = Path(tmp_path, "project")
-    shutil.copytree(ROOT / "conf", folder / "conf", ignore=shutil.ignore_patterns("local"))
-    for name in ("pyproject.toml", ".telemetry"):
-        shutil.copy(ROOT / name, folder)
-    (folder / "src").mkdir()
+    """A new project folder, as `gaze-kedro init` makes it."""
+    write_project(folder := Path(tmp_path, "project"))
     monkeypatch.chdir(folder)
     monkeypatch.syspath_prepend(folder)
     return Project(folder)

@@ -1,5 +1,7 @@
 """Generators from outside the package, most of them built to fail a fidelity measure."""
 
+import os
+import signal
 from typing import ClassVar
 
 import numpy as np
@@ -44,3 +46,8 @@ class Learner(Copier):
 
     def __init__(self, steps):
         super().__init__(shift=800 / steps)
+
+
+class Killed(Copier):
+    def __init__(self, steps):
+        os.kill(os.getpid(), signal.SIGKILL)

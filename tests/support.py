@@ -1,7 +1,9 @@
 """Helpers that several test modules share."""
 
+import os
 import subprocess
 import sys
+import sysconfig
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +15,7 @@ from kedro.framework.session import KedroSession
 from gaze_kedro.compute.cache import Cache
 from gaze_kedro.compute.options import ComputeOptions
 from gaze_kedro.readers.options import StudyOptions
-from gaze_kedro.readers.study import Study, read_study
+from gaze_kedro.readers.study import Recorded, read_study
 from gaze_kedro.reports.page import Report
 
 ROOT = Path(__file__).parent.parent
@@ -40,17 +42,20 @@ def trial_set(table):
 class Project:
     folder: Path
 
-    def run(self, pipeline="decoding", env="test", **parameters):
+    def run(self, pipeline="decoding", env="test", part=None, **parameters):
         """Run in this process, which is quick and lets a test watch calls."""
         configure_project("gaze_kedro")
         with KedroSession.create(self.folder, env=env, runtime_params=parameters) as run:
-            run.run(pipeline_names=[pipeline])
+            run.run(pipeline_names=[pipeline], **part or {})
 
     def command(self, *arguments):
         """Run `kedro` as a user would."""
         return subprocess.run(
             [sys.executable, "-m", "kedro", *arguments],
             cwd=self.folder,
+            # `kedro ipython` looks for its program on the PATH.
+            env=os.environ
+            | {"PATH": sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]},
             capture_output=True,
             encoding="utf-8",
             check=False,
@@ -79,7 +84,7 @@ class Project:
 
     def cached_only_ingestion(self):
         cache, entries = Cache(self.folder / "data/cache"), self.folder.rglob("*.job")
-        return all(isinstance(cache[path.stem], Study | Report) for path in entries)
+        return all(isinstance(cache[path.stem], Recorded | Report) for path in entries)
 
     def table(self, name):
         reader = pd.read_csv if name.endswith(".csv") else pd.read_parquet

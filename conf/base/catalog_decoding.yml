@@ -1,53 +1,74 @@
+real_only_predictions:
+  type: gaze_kedro.datasets.ParquetDataset
+  filepath: data/07_model_output/${runtime_params:study_folder}/real_only_predictions.parquet
+  versioned: true
+  metadata:
+    kedro-viz: {layer: model_output, preview_args: {columns: [decoder, task, predicted]}}
+
+"{generator}.augmented_predictions":
+  type: gaze_kedro.datasets.ParquetDataset
+  filepath: data/07_model_output/${runtime_params:study_folder}/{generator}/augmented_predictions.parquet
+  versioned: true
+  metadata:
+    kedro-viz: {layer: model_output, preview_args: {columns: [decoder, task, predicted]}}
+
+out_of_fold_predictions:
+  type: gaze_kedro.datasets.CsvDataset
+  filepath: data/07_model_output/${runtime_params:study_folder}/out_of_fold.csv
+  versioned: true
+  metadata:
+    kedro-viz: {layer: model_output, preview_args: {columns: [decoder, task, predicted]}}
+
+verdict_predictions:
+  type: gaze_kedro.datasets.CsvDataset
+  filepath: data/07_model_output/${runtime_params:study_folder}/verdict_predictions.csv
+  versioned: true
+  metadata:
+    kedro-viz: {layer: model_output, preview_args: {columns: [participant, task, predicted]}}
+
+verdict:
+  type: gaze_kedro.datasets.JsonDataset
+  filepath: data/08_reporting/${runtime_params:study_folder}/verdict.json
+  versioned: true
+  metadata:
+    kedro-viz: {layer: reporting, preview_args: {keys: [verdict, sentence]}}
+
+scores:
+  type: gaze_kedro.datasets.CsvDataset
+  filepath: data/08_reporting/${runtime_params:study_folder}/scores.csv
+  versioned: true
+  metadata:
+    kedro-viz: {layer: reporting, preview_args: {columns: [decoder, balanced_accuracy, generator]}}
+
+controls:
+  type: gaze_kedro.datasets.CsvDataset
+  filepath: data/08_reporting/${runtime_params:study_folder}/controls.csv
+  versioned: true
+  metadata:
+    kedro-viz: {layer: reporting, preview_args: {columns: [control, balanced_accuracy]}}
+
+feature_importance:
+  type: gaze_kedro.datasets.CsvDataset
+  filepath: data/08_reporting/${runtime_params:study_folder}/feature_importance.csv
+  versioned: true
+  metadata:
+    kedro-viz: {layer: reporting, preview_args: {columns: [family, accuracy_lost]}}
+
+accuracy_by_viewing:
+  type: gaze_kedro.datasets.CsvDataset
+  filepath: data/08_reporting/${runtime_params:study_folder}/accuracy_by_viewing.csv
+  versioned: true
+  metadata:
+    kedro-viz: {layer: reporting, preview_args: {columns: [limit, unit, balanced_accuracy]}}
+
 decoder:
   type: gaze_kedro.datasets.DecoderDataset
   filepath: data/06_models/${runtime_params:study_folder}/decoder.skops
   versioned: true
   metadata: {kedro-viz: {layer: reporting}}
 
-out_of_fold_predictions:
-  type: gaze_kedro.datasets.CsvDataset
-  filepath: data/07_model_output/${runtime_params:study_folder}/out_of_fold.csv
-  versioned: true
-  metadata: {kedro-viz: {layer: model_output}}
-
-verdict_predictions:
-  type: gaze_kedro.datasets.CsvDataset
-  filepath: data/07_model_output/${runtime_params:study_folder}/verdict_predictions.csv
-  versioned: true
-  metadata: {kedro-viz: {layer: model_output}}
-
-verdict:
-  type: gaze_kedro.datasets.JsonDataset
-  filepath: data/08_reporting/${runtime_params:study_folder}/verdict.json
-  versioned: true
-  metadata: {kedro-viz: {layer: reporting}}
-
-scores:
-  type: gaze_kedro.datasets.CsvDataset
-  filepath: data/08_reporting/${runtime_params:study_folder}/scores.csv
-  versioned: true
-  metadata: {kedro-viz: {layer: reporting}}
-
-controls:
-  type: gaze_kedro.datasets.CsvDataset
-  filepath: data/08_reporting/${runtime_params:study_folder}/controls.csv
-  versioned: true
-  metadata: {kedro-viz: {layer: reporting}}
-
 decoding_report:
   type: gaze_kedro.datasets.ReportDataset
   filepath: data/08_reporting/${runtime_params:study_folder}/decoding.html
-  versioned: true
-  metadata: {kedro-viz: {layer: reporting}}
-
-feature_importance:
-  type: gaze_kedro.datasets.CsvDataset
-  filepath: data/08_reporting/${runtime_params:study_folder}/feature_importance.csv
-  versioned: true
-  metadata: {kedro-viz: {layer: reporting}}
-
-accuracy_by_viewing:
-  type: gaze_kedro.datasets.CsvDataset
-  filepath: data/08_reporting/${runtime_params:study_folder}/accuracy_by_viewing.csv
   versioned: true
   metadata: {kedro-viz: {layer: reporting}}

@@ -1,6 +1,5 @@
-"""The commands: `init`, `record`, and Kedro's `run` with lists in `--params` and plain errors."""
+"""The commands. `run` is Kedro's, with lists in `--params` and plain errors."""
 
-import copy
 import errno
 import io
 import os
@@ -9,7 +8,8 @@ import shlex
 import sys
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from concurrent.futures import BrokenExecutor
+from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, cast
@@ -21,10 +21,23 @@ from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 from yaml import YAMLError
 
-from gaze_kedro.errors import InputError
-from gaze_kedro.shipped import write_project
+from gaze_kedro.common.errors import InputError
+from gaze_kedro.compute.processes import KILLED
+from gaze_kedro.shipped import SHIPPED_CONF, write_project
 
-_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_DISK_FAULTS: dict[int | None, str] = {
+    **dict.fromkeys(
+        (errno.ENOSPC, errno.EDQUOT, errno.EFBIG), "Free some space, as by deleting data/cache"
+    ),
+    **dict.fromkeys(
+        (errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOTDIR),
+        "Work in a folder that you may write to",
+    ),
+}
+_READ_AS_YAML = re.compile(
+    r"""|null|true|false|-?(0|[1-9]\d*)?(\.\d+)?(e[-+]?\d+)?|\[.*\]|\{.*\}|'.*'|".*\"""",
+    re.IGNORECASE,
+)
 
 
 @click.group(name="gaze-kedro")
@@ -42,47 +55,82 @@ def _as_one_message() -> Iterator[None]:
         try:
             yield
         except Exception as error:
-            cause: BaseException | None = error
-            while cause and not isinstance(cause, InputError):
-                if getattr(cause, "errno", None) in _NO_ROOM:
-                    raise click.ClickException(
-                        f"There is no room to write: {cause}. Earlier results are whole. Free some "
-                        "space, as by deleting data/cache, and run again."
-                    ) from None
-                cause = cause.__cause__
-            if cause is None:
+            if (message := _explain(error)) is None:
                 raise
-            raise click.ClickException(str(cause).strip()) from None
+            raise click.ClickException(message) from None
+
+
+def _explain(error: BaseException | None) -> str | None:
+    """Kedro wraps errors in its own, so the cause may lie deeper."""
+    if error is None:
+        return None
+    if isinstance(error, InputError):
+        return str(error).strip()
+    if isinstance(error, BrokenExecutor):
+        return KILLED
+    if advice := _DISK_FAULTS.get(getattr(error, "errno", None)):
+        return f"{error}. Earlier results are whole. {advice}, and run again."
+    return _explain(error.__cause__)
 
 
 def _parse_params(context: click.Context, option: click.Parameter, value: Any) -> Any:
     """Kedro splits at every comma, which rules out lists; this splits only before a `name=`."""
     if isinstance(value, dict):
         return value
-    items = [item.strip() for item in re.split(r",(?=\s*[\w.]+=)", value.strip(",")) if item]
-    try:
-        if wrong := [item for item in items if not re.match(r"[\w.]+=", item)]:
-            raise ValueError(f"{wrong[0]!r} has no '='")
-        return OmegaConf.to_container(OmegaConf.from_dotlist(items))
-    except (ValueError, YAMLError, OmegaConfBaseException) as error:
-        raise click.ClickException(f"--params takes name=value,name=[item,item]: {error}") from None
+    parameters: dict[str, Any] = {}
+    for item in filter(None, re.split(r",(?=\s*[\w.]+=)", value.strip(", "))):
+        name, equals, text = (part.strip() for part in item.partition("="))
+        if not (name and equals):
+            raise click.ClickException(f"--params takes name=value,name=[item,item], not {item!r}.")
+        group, (*path, last) = parameters, name.split(".")
+        for key in path:
+            if not isinstance(group.get(key), dict):
+                group[key] = {}
+            group = group[key]
+        group[last] = _value_of(text)
+    return parameters
 
 
-run = copy.deepcopy(kedro_run)
-next(option for option in run.params if option.name == "params").callback = _parse_params
-assert kedro_run.callback is not None
-run.callback = _as_one_message()(kedro_run.callback)
-run.epilog = "Other commands, each with its own --help: init, record."
+def _value_of(text: str) -> Any:
+    """Anything else stays as typed: YAML would cut a path at ` #`, and take 007 for 7."""
+    if _READ_AS_YAML.fullmatch(text):
+        with suppress(YAMLError, OmegaConfBaseException):
+            return cast(Any, OmegaConf.to_container(OmegaConf.from_dotlist([f"v={text}"])))["v"]
+    return text
+
+
+_PARAMS = click.Option(
+    ["--params"],
+    type=click.UNPROCESSED,
+    default="",
+    callback=_parse_params,
+    help="Parameters, as name=value,group.name=[item,item].",
+)
+run = click.Command(
+    "run",
+    params=[_PARAMS if option.name == "params" else option for option in kedro_run.params],
+    callback=_as_one_message()(cast(Any, kedro_run.callback)),
+    help=kedro_run.help,
+    epilog="Other commands, each with its own --help: init, defaults, record.",
+)
 cli.add_command(run)
+
+
+@cli.command()
+def defaults() -> None:
+    """Print every parameter and generator with its default."""
+    for pattern in ("parameters*.yml", "catalog_generators.yml"):
+        for path in sorted((SHIPPED_CONF / "base").glob(pattern)):
+            click.echo(f"# {path.name}\n{path.read_text(encoding='utf-8')}")
 
 
 @cli.command()
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path), default=".")
 @_as_one_message()
 def init(folder: Path) -> None:
-    """Write an editable copy of the configuration into FOLDER, by default this one."""
+    """Make FOLDER, by default this one, a Kedro project that holds your own settings."""
     write_project(folder)
-    click.echo(f"Edit the files in {folder / 'conf'}. Runs started in {folder.resolve()} use them.")
+    click.echo(f"Edit the files in {folder / 'conf/local'}. Runs in {folder.resolve()} use them.")
 
 
 @cli.command()

@@ -11,9 +11,9 @@ def run(pipeline: str, env: str | None = None, **parameters: Any) -> Any:
     from kedro.framework.project import configure_project
     from kedro.framework.session import KedroSession
 
-    from gaze_kedro.hooks import PROJECT_HOOKS
+    from gaze_kedro.runs.hooks import SUMMARY_HOOKS
 
     configure_project("gaze_kedro")
     with KedroSession.create(env=env, runtime_params=parameters) as run:
         cast(KedroSession, run).run(pipeline_names=[pipeline])
-    return PROJECT_HOOKS.last_catalog
+    return SUMMARY_HOOKS.last_catalog

@@ -3,16 +3,28 @@
 import warnings
 from typing import Any
 
-from gaze_kedro.config import LayeredConfigLoader
-from gaze_kedro.hooks import PROJECT_HOOKS, LiveFlightHooks
-from gaze_kedro.run_record import RunRecordHooks
+from gaze_kedro.pipeline_registry import ProjectContext
+from gaze_kedro.runs.config import LayeredConfigLoader
+from gaze_kedro.runs.hooks import SUMMARY_HOOKS, LiveFlightHooks, WorkerHooks
+from gaze_kedro.runs.lineage import LineageHooks
+from gaze_kedro.runs.partial import PartialRunHooks
+from gaze_kedro.runs.record import RunRecordHooks
 
 # Neither concerns users: one is between Kedro and OmegaConf, and branches are named on purpose.
 warnings.filterwarnings("ignore", "register_new_resolver")
 warnings.filterwarnings("ignore", "One or more dataset names contain")
 
-HOOKS = (PROJECT_HOOKS, LiveFlightHooks(), RunRecordHooks())
+# The last is called first.
+HOOKS = (
+    SUMMARY_HOOKS,
+    RunRecordHooks(),
+    LineageHooks(),
+    WorkerHooks(),
+    LiveFlightHooks(),
+    PartialRunHooks(),
+)
 # Gaze is biometric data: nothing about a run leaves the machine.
 DISABLE_HOOKS_FOR_PLUGINS = ("kedro-telemetry",)
+CONTEXT_CLASS = ProjectContext
 CONFIG_LOADER_CLASS = LayeredConfigLoader
 CONFIG_LOADER_ARGS: dict[str, Any] = {}

@@ -8,9 +8,9 @@ from inspect import signature
 import msgpack
 import numpy as np
 
-from gaze_kedro.flight import task
+from gaze_kedro.flight import rules
 from gaze_kedro.flight.rendering.camera import camera_for
-from gaze_kedro.flight.task import Pose
+from gaze_kedro.flight.rules import Pose
 from gaze_kedro.flight.world.physics import Flight
 from gaze_kedro.flight.world.scenes import ROAD_RADIUS, TRUCK_HEIGHT, build_scene, on_road
 
@@ -40,7 +40,7 @@ def starts_of(scene, use):
         way = Flight(build_scene(scene), start, True, np.random.default_rng(0)).truck_direction
         angles = start.truck_angle + way * np.arange(0, 125, 0.5) / ROAD_RADIUS
         truck, *route = (swap([*on_road(angle), TRUCK_HEIGHT / 2]).tolist() for angle in angles)
-        drone = swap([*start.position, task.START_HEIGHT]).tolist()
+        drone = swap([*start.position, rules.START_HEIGHT]).tolist()
         entries.append({"drone": drone, "truck": truck, "route": route})
     return entries
 
@@ -104,7 +104,7 @@ class World:
         return True
 
     def simContinueForTime(self, seconds):
-        for _ in range(round(seconds / task.STEP_SECONDS)):
+        for _ in range(round(seconds / rules.STEP_SECONDS)):
             if self.next_pose:
                 (place, heading), self.next_pose = self.next_pose, None
                 self.flight.pose = Pose(swap(place + SPAWN), heading)
@@ -141,8 +141,8 @@ class World:
         if not (self.armed and self.order):
             return np.array([0, 0, 1, 0])
         (velocity, down, turn), pose = self.order, self.flight.pose
-        throttle = (down + pose.position[2]) / task.FULL_DESCENT
-        return np.array([*(pose.axes @ velocity / task.FULL_SPEED), throttle, turn / 100])
+        throttle = (down + pose.position[2]) / rules.FULL_DESCENT
+        return np.array([*(pose.axes @ velocity / rules.FULL_SPEED), throttle, turn / 100])
 
 
 class Handler(socketserver.BaseRequestHandler):

@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 import yaml
 
+from gaze_kedro.common.errors import InputError, SimulatorLost
 from gaze_kedro.datasets import AirSimDataset
-from gaze_kedro.errors import InputError, SimulatorLost
 from gaze_kedro.flight.demonstrations.pilot import ScriptedPilot
-from gaze_kedro.flight.demonstrations.scripted import ScriptedFlights
+from gaze_kedro.flight.demonstrations.scripted import record_scripted_flights
+from gaze_kedro.flight.rules import FRAME_SIZE
 from gaze_kedro.flight.simulator import ForestSimulator
-from gaze_kedro.flight.task import FRAME_SIZE
 from tests.airsim.server import Server, starts_of
 from tests.support import INLINE, ROOT
 
@@ -111,8 +111,8 @@ def test_a_refused_connection_stops_the_command_before_any_training(server, proj
 def test_a_policy_flies_alike_and_a_dropped_connection_keeps_finished_flights(
     server, project, encoder_file, monkeypatch
 ):
-    recordings = ScriptedFlights(1, 0, INLINE).write(project.folder / "recordings")
-    monkeypatch.setattr("gaze_kedro.flight.task.TIME_LIMIT_SECONDS", 3)
+    recordings = record_scripted_flights(1, 0, project.folder / "recordings", INLINE)
+    monkeypatch.setattr("gaze_kedro.flight.rules.TIME_LIMIT_SECONDS", 3)
     monkeypatch.setattr("gaze_kedro.flight.learning.export.export_policy", lambda policy: b"")
     gril = {
         "encoder_weights": encoder_file,

@@ -8,11 +8,11 @@ import sys
 import pandas as pd
 import pytest
 
+from gaze_kedro.common.errors import InputError
 from gaze_kedro.compute import cluster as cluster_module
 from gaze_kedro.compute.jobs import run_jobs
 from gaze_kedro.compute.options import ComputeOptions
 from gaze_kedro.compute.worker import call_by_name
-from gaze_kedro.errors import InputError
 from tests.support import wait_for
 
 pytest.importorskip("distributed")

@@ -1,5 +1,6 @@
 """Real processes, stopped in the ways that real runs are."""
 
+import ctypes
 import hashlib
 import json
 import os
@@ -7,10 +8,11 @@ import shutil
 import signal
 
 import pandas as pd
+import psutil
 import pytest
 
 from gaze_kedro.prediction.saved import SavedDecoder
-from tests.support import wait_for
+from tests.support import ROOT, wait_for
 
 resource = pytest.importorskip("resource", reason="needs POSIX signals and limits")
 
@@ -102,3 +104,38 @@ def test_two_runs_at_once_keep_their_own_outputs_and_records(project, start, stu
         alone = {"seed": record["parameters"]["seed"], "compute": {"cache": None}}
         project.run(study={"path": str(study_file)}, **alone)
         assert pd.read_csv(record["outputs"]["scores"]).equals(project.table("scores.csv"))
+
+
+def test_a_killed_worker_gives_one_message(project, start):
+    entries = "ctgan.generator: {model: tests.fakes.Killed}"
+    project.write("conf/local/catalog.yml", entries)
+    process = start("compute.workers=2", env=os.environ | {"PYTHONPATH": str(ROOT)})
+    errors = [line for line in process.communicate()[1].splitlines() if "0:00:" not in line]
+    assert len(errors) == 1
+    assert errors[0].startswith("Error: A worker process was killed")
+
+
+def test_a_killed_run_leaves_no_worker(project, start):
+    process = start("compute.workers=2")
+    wait_for(lambda: len(cached(project)) > 2)
+    children = psutil.Process(process.pid).children()
+    process.kill()
+    # Standard error closes only when the last process that holds it has ended.
+    process.communicate(timeout=30)
+    assert len(children) >= 2
+
+
+@pytest.mark.parametrize("folder", [".", "data/cache", "data/08_reporting"])
+def test_a_read_only_folder_gives_one_message(project, start, folder):
+    def without_privileges():
+        for capability in range(3):  # Those by which root overrides permissions.
+            ctypes.CDLL(None).prctl(24, capability)
+
+    (project.folder / folder).mkdir(parents=True, exist_ok=True)
+    (project.folder / folder).chmod(0o555)
+    process = start(preexec_fn=without_privileges if os.getuid() == 0 else None)
+    errors = [line for line in process.communicate()[1].splitlines() if "Reading" not in line]
+    (project.folder / folder).chmod(0o755)
+    assert len(errors) == 1
+    assert "Permission denied" in errors[0]
+    assert str(project.folder) in errors[0]

@@ -5,9 +5,9 @@ import pytest
 import skops.io
 from sklearn.base import clone
 
+from gaze_kedro.common.errors import InputError
 from gaze_kedro.decoders.fitting import fit_decoder
 from gaze_kedro.decoders.options import DecoderName, DecodingOptions
-from gaze_kedro.errors import InputError
 from gaze_kedro.prediction.saved import SavedDecoder
 from gaze_kedro.scanpaths.table import take_trials, trial_means, trials_of
 from tests.fakes import Copier

@@ -5,9 +5,10 @@ from functools import cache
 import numpy as np
 import pytest
 
-from gaze_kedro.fidelity.scoring import score_fold
+from gaze_kedro.fidelity.measures import score_fold
 from gaze_kedro.generators.base import GeneratorSpec
-from gaze_kedro.generators.fitting import fit_generator, sample_trials
+from gaze_kedro.generators.fitting import fit_generator
+from gaze_kedro.generators.sampling import sample_trials
 from gaze_kedro.protocols.splits import SplitOptions, iter_splits, make_folds
 from gaze_kedro.scanpaths.simulation import simulate_study
 from gaze_kedro.scanpaths.table import relabel, trials_of

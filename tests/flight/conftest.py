@@ -2,17 +2,17 @@ import shutil
 
 import pytest
 
-from gaze_kedro.flight.demonstrations.recordings import read_recordings
-from gaze_kedro.flight.demonstrations.scripted import ScriptedFlights
+from gaze_kedro.flight.demonstrations.logs import read_logs
+from gaze_kedro.flight.demonstrations.scripted import record_scripted_flights
 from gaze_kedro.flight.learning.encoder import fetch_encoder
-from gaze_kedro.flight.learning.frames import Frames, pack_frames
+from gaze_kedro.flight.learning.frames import pack_frames
 from gaze_kedro.flight.options import TrainingOptions
 from tests.support import INLINE
 
 
 @pytest.fixture(scope="session")
 def scripted_folder(tmp_path_factory):
-    return ScriptedFlights(4, 0, INLINE).write(tmp_path_factory.mktemp("demonstrations"))
+    return record_scripted_flights(4, 0, tmp_path_factory.mktemp("demonstrations"), INLINE)
 
 
 @pytest.fixture
@@ -23,7 +23,7 @@ def recording(scripted_folder, tmp_path):
 
 @pytest.fixture(scope="session")
 def data(scripted_folder, tmp_path_factory):
-    return pack_frames(Frames(read_recordings(scripted_folder), 56), tmp_path_factory.mktemp("f"))
+    return pack_frames(read_logs(scripted_folder), 56, tmp_path_factory.mktemp("f"))
 
 
 @pytest.fixture(scope="session")

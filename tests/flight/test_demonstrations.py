@@ -5,12 +5,12 @@ import pandas as pd
 import pytest
 from PIL import Image
 
-from gaze_kedro.errors import InputError
+from gaze_kedro.common.errors import InputError
+from gaze_kedro.flight.demonstrations.logs import GAZE, read_logs
 from gaze_kedro.flight.demonstrations.pilot import ScriptedPilot
-from gaze_kedro.flight.demonstrations.recordings import GAZE, read_recordings
-from gaze_kedro.flight.demonstrations.scripted import ScriptedFlights
-from gaze_kedro.flight.learning.frames import Frames, pack_frames
-from gaze_kedro.flight.task import CONTROLS, YAW
+from gaze_kedro.flight.demonstrations.scripted import record_scripted_flights
+from gaze_kedro.flight.learning.frames import pack_frames
+from gaze_kedro.flight.rules import CONTROLS, YAW
 from gaze_kedro.flight.world.physics import Flight
 from gaze_kedro.flight.world.scenes import build_scene
 from tests.support import INLINE
@@ -33,7 +33,7 @@ def test_the_pilot_cannot_tell_where_an_unseen_truck_is():
 
 
 def test_scripted_gaze_is_labelled_and_has_fixations_saccades_and_dropouts(scripted_folder):
-    rows = read_recordings(scripted_folder)
+    rows = read_logs(scripted_folder)
     assert rows["flight"].nunique() == 4
     assert set(rows["gaze_source"]) == {"scripted"}
     assert 0.01 < rows["gaze_x"].isna().mean() < 0.15
@@ -43,24 +43,23 @@ def test_scripted_gaze_is_labelled_and_has_fixations_saccades_and_dropouts(scrip
 
 
 def test_an_interrupted_recording_resumes_with_the_same_flights(tmp_path, scripted_folder):
-    plan = ScriptedFlights(2, 0, INLINE)
-    folder = plan.write(tmp_path)
+    folder = record_scripted_flights(2, 0, tmp_path, INLINE)
     (folder / "flight_001").rename(folder / ".unfinished")
-    assert read_recordings(plan.write(tmp_path))["flight"].nunique() == 2
+    assert read_logs(record_scripted_flights(2, 0, tmp_path, INLINE))["flight"].nunique() == 2
     log = "flight_001/log.csv"
     assert (folder / log).read_text() == (scripted_folder / log).read_text()
 
 
 def test_other_recorders_quirks_give_the_same_rows(recording):
-    clean, log = read_recordings(recording), pd.read_csv(recording / "log.csv")
+    clean, log = read_logs(recording), pd.read_csv(recording / "log.csv")
     log["rgb_addr"] = "C:\\Users\\pilot\\" + log["rgb_addr"].str.replace("/", "\\")
     log[log.columns[::-1]].add_prefix(" ").to_csv(recording / "log.csv", index=False)
-    pd.testing.assert_frame_equal(read_recordings(recording), clean)
+    pd.testing.assert_frame_equal(read_logs(recording), clean)
 
 
 def test_frames_are_read_back_by_index_at_any_recorded_size(recording, tmp_path):
     Image.new("RGBA", (704, 480), (9, 8, 7)).save(recording / "rgb" / "rgb_5.png")
-    data = pack_frames(Frames(read_recordings(recording), 224), tmp_path)
+    data = pack_frames(read_logs(recording), 224, tmp_path)
     wide, plain = data.frames(np.array([5, 2]))
     assert (wide == (9, 8, 7)).all()
     assert (plain == np.asarray(Image.open(recording / "rgb" / "rgb_2.png"))).all()
@@ -99,5 +98,5 @@ def cut_log(lines, extra):
 def test_a_broken_recording_is_named_with_its_row(recording, tmp_path, damage, message):
     damage(recording)
     with pytest.raises(InputError, match=f"log.csv, {message}"):
-        pack_frames(Frames(read_recordings(recording.parent), 56), tmp_path / "frames")
+        pack_frames(read_logs(recording.parent), 56, tmp_path / "frames")
     assert not list(tmp_path.glob("frames/*"))

@@ -7,18 +7,18 @@ import safetensors.torch
 import timm
 import torch
 
-from gaze_kedro.errors import InputError
+from gaze_kedro.common.errors import InputError
+from gaze_kedro.datasets import PoliciesDataset
 from gaze_kedro.flight.learning.acting import Actor
 from gaze_kedro.flight.learning.batches import Batch, batches, mirror_at_random
 from gaze_kedro.flight.learning.encoder import fetch_encoder
 from gaze_kedro.flight.learning.export import export_policy, one_thread_session
 from gaze_kedro.flight.learning.networks import NETWORKS
-from gaze_kedro.flight.learning.policy import load_policies, save_policies
 from gaze_kedro.flight.learning.training import train_policy
 from gaze_kedro.flight.options import TrainingOptions
 from gaze_kedro.flight.results import summarise_flights
+from gaze_kedro.flight.rules import PITCH, YAW
 from gaze_kedro.flight.simulator import ForestSimulator
-from gaze_kedro.flight.task import PITCH, YAW
 
 OPTIONS = TrainingOptions(input_size=56, steps=40, batch_size=16)
 CPU = torch.device("cpu")
@@ -70,8 +70,8 @@ def test_every_method_learns_and_acts_the_same_after_saving(method, data, encode
     policy = train_policy(method, data, encoder, OPTIONS, seed=0)
     curve = policy.losses.query("loss == 'control'")["value"]
     assert curve.tail(5).mean() < curve.head(3).mean() / 2
-    save_policies([policy], tmp_path / "policies.json")
-    [loaded] = load_policies(tmp_path / "policies.json")
+    PoliciesDataset(str(tmp_path / "policies.json")).save([policy])
+    [loaded] = PoliciesDataset(str(tmp_path / "policies.json")).load()
     assert safetensors.torch.load_file(tmp_path / "seed_0.safetensors")
 
     frames = np.random.default_rng(0).integers(256, size=(3, 224, 224, 3), dtype=np.uint8)

@@ -4,7 +4,7 @@ import sys
 import pandas as pd
 import pytest
 
-from gaze_kedro.errors import InputError
+from gaze_kedro.common.errors import InputError
 from gaze_kedro.flight.learning import training
 from gaze_kedro.flight.simulator import ForestSimulator
 from tests.support import ROOT

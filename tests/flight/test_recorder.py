@@ -10,14 +10,14 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from gaze_kedro.flight.demonstrations.recordings import read_recordings
+from gaze_kedro.flight.demonstrations.logs import read_logs
 from gaze_kedro.flight.recorder.gaze import align
 from gaze_kedro.flight.recorder.sticks import gamepad_sticks
 
 NEAR_THE_TRUCK = """
 import numpy as np
 from gaze_kedro.flight.simulator import ForestSimulator
-from gaze_kedro.flight.task import Pose
+from gaze_kedro.flight.rules import Pose
 
 class Near(ForestSimulator):
     def _begin(self, starts, index, moving):
@@ -98,7 +98,7 @@ def test_a_killed_recording_keeps_its_flights_and_they_train_a_policy(
     recorder = record(project, started, "--gaze", "mouse")
     xdotool("key", "space", "sleep", "0.4")
     recorder.kill()
-    rows = read_recordings(project.folder / "mine")
+    rows = read_logs(project.folder / "mine")
     assert rows["flight"].nunique() == 1
     assert rows["pitch"].max() > 0.4
     np.testing.assert_allclose(rows[["gaze_x", "gaze_y"]].median(), [0.25, 0.75], atol=0.01)
@@ -108,7 +108,7 @@ def test_a_killed_recording_keeps_its_flights_and_they_train_a_policy(
         "demonstrations": {"path": "mine"},
         "methods": ["gril"],
     }
-    monkeypatch.setattr("gaze_kedro.flight.task.TIME_LIMIT_SECONDS", 2)
+    monkeypatch.setattr("gaze_kedro.flight.rules.TIME_LIMIT_SECONDS", 2)
     project.run("gril", gril=gril | {"flights": {"scenes": ["seen"], "tasks": ["stationary"]}})
     assert set(project.table("flights.csv")["gaze"]) == {"mouse"}
     assert "MOUSE POINTER, NOT GAZE" in project.page("flight.html")
@@ -119,7 +119,7 @@ def test_gaze_comes_from_an_lsl_stream(screen, started, project, monkeypatch):
     started(sys.executable, "-c", TRACKER)
     options = ("--gaze", "lsl", "--channels", "1", "2", "--from-bottom", "--flights", "1")
     assert "1 flight(s) added" in record(project, started, *options).communicate(timeout=60)[0]
-    rows = read_recordings(project.folder / "mine")
+    rows = read_logs(project.folder / "mine")
     assert set(rows["gaze_source"]) == {"eye tracker"}
     # The 672 px window is centred, so a quarter down the 800 px screen is 136 px into it.
     np.testing.assert_allclose(rows[["gaze_x", "gaze_y"]].median(), [0.5, 136 / 672], atol=0.01)

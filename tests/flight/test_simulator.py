@@ -5,8 +5,8 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 from gaze_kedro.flight import fairness
+from gaze_kedro.flight.rules import SCENES, START_COUNTS, Pose
 from gaze_kedro.flight.simulator import ForestSimulator
-from gaze_kedro.flight.task import SCENES, START_COUNTS, Pose
 from gaze_kedro.flight.world.physics import Flight
 from gaze_kedro.flight.world.scenes import CEILING, LOWEST_CROWN, Start, build_scene
 

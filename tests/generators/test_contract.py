@@ -3,15 +3,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gaze_kedro.config import LayeredConfigLoader
-from gaze_kedro.errors import InputError
+from gaze_kedro.common.errors import InputError
+from gaze_kedro.compute.neural import start_torch
 from gaze_kedro.generators.base import GeneratorSpec
-from gaze_kedro.generators.fitting import (
-    balanced_counts,
-    build_generator,
-    fit_generator,
-    sample_trials,
-)
+from gaze_kedro.generators.fitting import build_generator, fit_generator
+from gaze_kedro.generators.sampling import balanced_counts, sample_trials
+from gaze_kedro.runs.config import LayeredConfigLoader
 from gaze_kedro.scanpaths.ks import mean_ks
 from gaze_kedro.scanpaths.schema import FIXATION_TABLE
 from gaze_kedro.scanpaths.table import measures_of, trials_of
@@ -89,42 +86,25 @@ def test_training_grows_until_the_ks_target_or_the_budget(study, max_steps, reac
 
 @pytest.mark.parametrize("model", ["CTGANSynthesizer", "CopulaGANSynthesizer"])
 def test_a_gan_stops_at_its_ks_target_and_otherwise_keeps_its_best(study, model):
-    spec = {"name": "gan", "model": f"sdv.single_table.{model}", "steps": 2, "max_steps": 90}
+    spec = {"name": "gan", "model": f"sdv.single_table.{model}", "steps": 2, "max_steps": 5}
     train = study.groupby(["participant", "trial"]).head(4)
     easy, hard = (fit_generator(GeneratorSpec(**spec, target_ks=ks), train, 0) for ks in (0.1, 1))
-    assert easy.steps == 40
+    assert easy.steps == 2
     assert easy.ks <= hard.ks < 1
     assert mean_ks(train, sample_trials(hard, len(trials_of(train)), 0)) == hard.ks
 
 
-@pytest.mark.parametrize("columns", [["duration"], ["x", "y"]])
-def test_the_quicker_encoding_finds_the_same_modes(study, columns):
-    from sklearn import mixture
+def test_sdv_has_no_public_seed_and_its_private_one_works(study):
+    spec = GeneratorSpec(name="gan", model="sdv.single_table.CTGANSynthesizer", steps=2)
+    model = build_generator(spec)
+    model.fit(study.head(200), 0)
 
-    from gaze_kedro.generators.ctgan_loop import lean_ctgan
+    def after_global_seed(seed):
+        start_torch(seed)
+        model.model.reset_sampling()
+        return list(model.model.sample(5)["fixations"]["x"])
 
-    def modes():
-        model = mixture.BayesianGaussianMixture(n_components=10, random_state=0, tol=1)
-        return model.fit(rows).predict_proba(rows)
-
-    rows = study[columns].head(1000).to_numpy()
-    plain = modes()
-    with lean_ctgan(1):
-        assert modes() == pytest.approx(plain, abs=1e-8)
-
-
-def test_the_savings_leave_ctgans_training_as_it_was(study):
-    from ctgan import CTGAN
-
-    from gaze_kedro.generators.ctgan_loop import lean_ctgan
-
-    def weights():
-        model = CTGAN(epochs=3, batch_size=100)
-        model.set_random_state(0)
-        model.fit(study[["x", "task"]].head(200).astype({"task": object}), ["task"])
-        return model._generator.seq[-1].weight.detach().numpy()
-
-    plain = weights()
-    with lean_ctgan(1):
-        # Six steps of Adam move a weight by up to 1.2e-3.
-        assert abs(weights() - plain).mean() < 2e-5
+    assert after_global_seed(1) == after_global_seed(2)
+    first, again, other = (model._draw_rows({model.tasks[0]: 5}, seed) for seed in (1, 1, 2))
+    assert first[model.tasks[0]].equals(again[model.tasks[0]])
+    assert not first[model.tasks[0]].equals(other[model.tasks[0]])

@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gaze_kedro.generators.base import GeneratorSpec
-from gaze_kedro.generators.fitting import fit_generator, sample_trials
+from gaze_kedro.generators.fitting import fit_generator
+from gaze_kedro.generators.sampling import sample_trials
 from gaze_kedro.generators.scanpath import ScanpathGenerator
 from gaze_kedro.generators.scanpath.walk import Walker
 from gaze_kedro.scanpaths.schema import FIXATION_TABLE

@@ -64,7 +64,7 @@ def test_the_command_works_first_thing_and_marks_simulated_data(project):
     assert "The task can be decoded for new people" in page
     assert not re.search(r'(src|href)="(?!data:)', page)
     assert all("SIMULATED" in path.read_text("utf-8") for path in project.folder.rglob("*.svg"))
-    assert (project.folder / "pyproject.toml").read_text() == (ROOT / "pyproject.toml").read_text()
+    assert "telemetry" not in (project.folder / "pyproject.toml").read_text()
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 import pytest
 
-from gaze_kedro.errors import InputError
+from gaze_kedro.common.errors import InputError
 
 CATALOG = """
 ctgan.generator: {enabled: false}

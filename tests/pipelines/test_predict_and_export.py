@@ -2,9 +2,9 @@ import pandas as pd
 import pytest
 
 from gaze_kedro.api import load_decoder, read_fixations
+from gaze_kedro.common.errors import InputError
 from gaze_kedro.decoders.base import Decoder
 from gaze_kedro.decoders.trees import RandomForest
-from gaze_kedro.errors import InputError
 from gaze_kedro.generators import export
 from gaze_kedro.prediction.saved import SavedDecoder
 from gaze_kedro.scanpaths.table import StudyInfo, trial_means, trials_of

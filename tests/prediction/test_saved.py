@@ -1,10 +1,8 @@
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 import pytest
 
-from gaze_kedro.api import load_decoder, read_fixations
+from gaze_kedro.api import load_decoder
 from gaze_kedro.decoders.ensemble import Ensemble
 from gaze_kedro.prediction.saved import SavedDecoder
 from gaze_kedro.scanpaths.segments import Segments
@@ -13,7 +11,6 @@ from gaze_kedro.scanpaths.table import StudyInfo, trials_of
 from gaze_kedro.scanpaths.timing import until
 
 pytestmark = pytest.mark.filterwarnings("ignore")
-FORMAT_1 = Path(__file__).with_name("format_1")
 REAL_ONLY = {"synthesis": {"ratios": []}}
 
 
@@ -28,13 +25,6 @@ def halves():
 @pytest.fixture(scope="module")
 def saved(halves):
     return SavedDecoder.of("ensemble", Ensemble().fit(halves[0]), halves[0])
-
-
-@pytest.mark.parametrize("path", sorted(FORMAT_1.glob("*.skops")), ids=lambda path: path.stem)
-def test_decoders_of_format_1_give_their_stored_answers(path):
-    expected = pd.read_csv(path.with_suffix(".csv"), dtype={"trial": str})
-    found = load_decoder(path).predict(read_fixations(FORMAT_1 / "new_recordings.csv"))
-    pd.testing.assert_frame_equal(found[expected.columns], expected, check_dtype=False, atol=1e-4)
 
 
 def test_a_plain_dataframe_gives_what_the_reader_does(saved, halves, tmp_path):

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.traps import Recipe, build
-from gaze_kedro.errors import InputError
+from gaze_kedro.common.errors import InputError
 from gaze_kedro.protocols.design import ordered_trials
 from gaze_kedro.protocols.duplicates import find_duplicates, refuse_duplicates
 from gaze_kedro.protocols.equal_length import common_length, cut_to_length

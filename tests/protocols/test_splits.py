@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gaze_kedro.errors import InputError
+from gaze_kedro.common.errors import InputError
 from gaze_kedro.protocols.design import assignment_of, stimulus_gives_task
 from gaze_kedro.protocols.shuffles import shuffled_tasks
 from gaze_kedro.protocols.splits import SplitOptions, iter_splits, make_folds

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from gaze_kedro.errors import InputError
+from gaze_kedro.common.errors import InputError
 from gaze_kedro.readers.options import StudyOptions
 from gaze_kedro.readers.study import read_study
 from gaze_kedro.scanpaths.table import StudyInfo, trials_of

@@ -5,7 +5,7 @@ import pytest
 
 from gaze_kedro.compute.options import ComputeOptions
 from gaze_kedro.readers.options import StudyOptions
-from gaze_kedro.readers.study import read_study
+from gaze_kedro.readers.study import read_files, read_study
 from gaze_kedro.scanpaths.table import StudyInfo, trials_of
 from tests.support import read
 
@@ -162,7 +162,7 @@ def test_a_sidecar_that_is_added_or_edited_outdates_the_cached_study(
     compute = ComputeOptions(cache=str(tmp_path_factory.mktemp("cache")))
 
     def first_height():
-        return read_study(StudyOptions(path=str(tmp_path)), compute=compute).fixations["y"][0]
+        return read_files(StudyOptions(path=str(tmp_path)), compute=compute).samples["y"].iloc[0]
 
     assert first_height() == 200
     for height in (600, 700):

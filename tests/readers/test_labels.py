@@ -1,10 +1,10 @@
 import pytest
 from PIL import Image
 
-from gaze_kedro.decoders.crossval import real_rounds
-from gaze_kedro.errors import InputError
+from gaze_kedro.common.errors import InputError
 from gaze_kedro.protocols.splits import SplitOptions, iter_splits, make_folds
 from gaze_kedro.scanpaths.table import trials_of
+from gaze_kedro.scoring.crossval import real_rounds
 from tests.support import read
 
 ROWS = "trial,stimulus,x,y\n1,cat,10,20\n2,dog,30,40\n"

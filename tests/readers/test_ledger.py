@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gaze_kedro.errors import InputError
+from gaze_kedro.common.errors import InputError
 from gaze_kedro.readers.formats import tidy
 from gaze_kedro.readers.options import StudyOptions
 from gaze_kedro.readers.study import read_study

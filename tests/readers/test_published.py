@@ -1,5 +1,6 @@
 import hashlib
 import threading
+from dataclasses import replace
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
@@ -7,9 +8,9 @@ import numpy as np
 import pytest
 from scipy.io import savemat
 
-from gaze_kedro.errors import InputError
+from gaze_kedro.common.errors import InputError
 from gaze_kedro.readers.options import StudyOptions
-from gaze_kedro.readers.published import PUBLISHED, PublishedStudy
+from gaze_kedro.readers.published import greene2012, published_study
 from gaze_kedro.readers.study import read_study
 from gaze_kedro.scanpaths.table import StudyInfo, trials_of
 from tests.support import read
@@ -29,7 +30,7 @@ def mirror(tmp_path, monkeypatch):
     ] * 10
     savemat(path, {"eyeData": trials, "stimuliFilename": np.array(list("abcdefghij"), object)})
     digest = hashlib.sha256(path.read_bytes()).hexdigest()
-    monkeypatch.setattr(PublishedStudy, "checksums", {FILE: digest})
+    monkeypatch.setattr(greene2012, "STUDY", replace(greene2012.STUDY, checksums={FILE: digest}))
     handler = partial(SimpleHTTPRequestHandler, directory=tmp_path / "served")
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
@@ -69,7 +70,10 @@ def test_a_damaged_file_is_named(tmp_path):
 )
 def test_the_real_studies(shared_data, name, trials, tasks, reference_count):
     for path in (shared_data / name).iterdir():
-        assert PUBLISHED[name].checksums[path.name] == hashlib.sha256(path.read_bytes()).hexdigest()
+        assert (
+            published_study(name).checksums[path.name]
+            == hashlib.sha256(path.read_bytes()).hexdigest()
+        )
     table = read(shared_data / name, name=name)
     assert trials_of(table)["task"].value_counts().tolist() == [trials // tasks] * tasks
     assert len(table) == pytest.approx(reference_count, rel=0.1)

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gaze_kedro.errors import InputError
+from gaze_kedro.common.errors import InputError
 from gaze_kedro.readers import files
 from gaze_kedro.readers.numbers import parse_numbers
 from gaze_kedro.scanpaths.table import StudyInfo

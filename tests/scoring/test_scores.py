@@ -3,12 +3,12 @@ import pandas as pd
 import pytest
 from sklearn.metrics import balanced_accuracy_score
 
-from gaze_kedro.decoders.crossval import predict_rounds, real_rounds
 from gaze_kedro.decoders.options import DecodingOptions
 from gaze_kedro.protocols.shuffles import shuffled_tasks
 from gaze_kedro.protocols.splits import SplitOptions, iter_splits, make_folds, masks_of
 from gaze_kedro.scanpaths.table import relabel, trials_of
 from gaze_kedro.scoring.controls import run_controls
+from gaze_kedro.scoring.crossval import predict_rounds, real_rounds
 from gaze_kedro.scoring.intervals import balanced_accuracy, paired_gain, scored
 from tests.support import INLINE, read
 

@@ -70,8 +70,10 @@ def test_init_lets_a_user_swap_generators_and_never_overwrites(command, study_fi
     assert command("init", "mine", cwd=tmp_path).returncode == 0
     folder = tmp_path / "mine"
     (folder / "own.py").write_bytes((ROOT / "tests/fakes.py").read_bytes())
-    generators = folder / "conf/base/catalog_generators.yml"
-    entry = "scanpath.generator: {type: gaze_kedro.datasets.GeneratorDataset, model: own.Copier}"
+    assert [path.name for path in folder.glob("conf/[!l]*/*")] == [".gitkeep"]
+    assert "forest_trees: 300" in command("defaults", cwd=folder).stdout
+    generators = folder / "conf/local/catalog.yml"
+    entry = "scanpath.generator: {model: own.Copier}\nctgan.generator: {enabled: false}"
     generators.write_text(entry)
     run = command("--pipelines=synthesis", f"--params=study.path={study_file}", cwd=folder)
     assert run.returncode == 0, run.stderr

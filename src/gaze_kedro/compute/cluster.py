@@ -1,6 +1,5 @@
 """Run jobs on a dask.distributed cluster. Everything a job needs travels with it."""
 
-import threading
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import suppress
@@ -11,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 
 import cloudpickle
 
+from gaze_kedro.common.errors import InputError, listing
 from gaze_kedro.compute.fingerprint import code_versions, is_installed, source_of
 from gaze_kedro.compute.progress import note
 from gaze_kedro.compute.worker import Job
-from gaze_kedro.errors import InputError, listing
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -22,8 +21,6 @@ if TYPE_CHECKING:
 _CONNECT_SECONDS, _FIRST_WORKER_SECONDS = 10, 5
 # Enough to keep the workers busy, without holding the whole grid's tables on the scheduler.
 _JOBS_AHEAD_PER_WORKER = 2
-# Seeds are global to a process, so a worker with several threads must still take turns.
-_turn = threading.Lock()
 _versions_when_first_used = cache(code_versions)
 
 
@@ -83,14 +80,13 @@ def _send_plugins(client: "Client", modules: set[str]) -> None:
 
 
 def _run_parcel(parcel: bytes) -> bytes:
-    with _turn:
-        index, job, expected = cloudpickle.loads(parcel)
-        found = code_versions(job.modules)
-        # A worker keeps running the package as it first imported it. Only uploads are reloaded.
-        found |= {k: v for k, v in _versions_when_first_used(job.modules).items() if "." in k}
-        if different := [name for name, version in expected.items() if found.get(name) != version]:
-            raise InputError(
-                f"A cluster worker has another version of {listing(different, 5)}, so its results "
-                "could differ. Install the same versions there, and restart it."
-            )
-        return cloudpickle.dumps((index, job.run()))
+    index, job, expected = cloudpickle.loads(parcel)
+    found = code_versions(job.modules)
+    # A worker keeps running the package as it first imported it. Only uploads are reloaded.
+    found |= {k: v for k, v in _versions_when_first_used(job.modules).items() if "." in k}
+    if different := [name for name, version in expected.items() if found.get(name) != version]:
+        raise InputError(
+            f"A cluster worker has another version of {listing(different, 5)}, so its results "
+            "could differ. Install the same versions there, and restart it."
+        )
+    return cloudpickle.dumps((index, job.run()))

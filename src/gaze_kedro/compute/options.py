@@ -5,7 +5,7 @@ from typing import Self
 import joblib
 from pydantic import Field, PositiveFloat
 
-from gaze_kedro.options import Options
+from gaze_kedro.common.options import Options
 
 # A worker with torch loaded takes about 1 GB, so many cores do not mean as many workers.
 _MOST_AUTOMATIC_WORKERS = 8

@@ -2,6 +2,7 @@
 
 import logging
 import pkgutil
+import threading
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,6 +11,9 @@ from typing import Any
 
 import joblib
 from threadpoolctl import threadpool_limits
+
+# Seeds are global to a process, so its threads must take turns.
+_turn = threading.RLock()
 
 
 @dataclass(frozen=True)
@@ -30,7 +34,7 @@ class Job:
 
     def run(self) -> Any:
         # One thread each: faster on busy cores, and results do not depend on the machine's size.
-        with quietly(), threadpool_limits(1), joblib.parallel_config("sequential"):
+        with _turn, quietly(), threadpool_limits(1), joblib.parallel_config("sequential"):
             return self.function(**self.arguments)
 
 

@@ -1,45 +1,25 @@
-"""Kedro datasets: where files and downloads enter and leave."""
+"""What kedro-datasets lacks. These load and save, and compute nothing."""
 
-from gaze_kedro.datasets.flight import (
-    AirSimDataset,
-    DemonstrationsDataset,
-    OnnxDataset,
-    PoliciesDataset,
-    SimulatorDataset,
-    TrainingSetDataset,
-)
-from gaze_kedro.datasets.outputs import (
-    CsvDataset,
-    DecoderDataset,
-    JsonDataset,
-    ParquetDataset,
-    ReportDataset,
-    SyntheticStudyDataset,
-)
-from gaze_kedro.datasets.sources import (
-    ChosenDecoderDataset,
-    GeneratorDataset,
-    NewRecordingsDataset,
-    StimuliDataset,
-    StudyDataset,
-)
+from gaze_kedro.datasets.descriptions import AirSimDataset, GeneratorDataset, SimulatorDataset
+from gaze_kedro.datasets.documents import JsonDataset, ReportDataset
+from gaze_kedro.datasets.locations import ChosenDecoderDataset, FolderDataset, StimuliDataset
+from gaze_kedro.datasets.models import BytesDataset, DecoderDataset, OnnxDataset, PoliciesDataset
+from gaze_kedro.datasets.tables import CsvDataset, ParquetDataset, PartsDataset
 
 __all__ = [
     "AirSimDataset",
+    "BytesDataset",
     "ChosenDecoderDataset",
     "CsvDataset",
     "DecoderDataset",
-    "DemonstrationsDataset",
+    "FolderDataset",
     "GeneratorDataset",
     "JsonDataset",
-    "NewRecordingsDataset",
     "OnnxDataset",
     "ParquetDataset",
+    "PartsDataset",
     "PoliciesDataset",
     "ReportDataset",
     "SimulatorDataset",
     "StimuliDataset",
-    "StudyDataset",
-    "SyntheticStudyDataset",
-    "TrainingSetDataset",
 ]

@@ -4,37 +4,33 @@ PyTorch offers that layout to 2-D layers only, so each sequence passes as a pict
 The weights, and their names, stay those of the 1-D network.
 """
 
+from typing import cast
+
 import torch
 from torch import nn
 from torch.nn import functional
 
 
-class _Convolution(nn.Conv1d):
-    def forward(self, rows: torch.Tensor) -> torch.Tensor:
-        padding = (0, int(self.padding[0]))
-        return functional.conv2d(rows, self.weight.unsqueeze(2), self.bias, padding=padding)
-
-
-class _MaxPool(nn.MaxPool1d):
-    kernel_size: int
-    padding: int
+class _Convolution(nn.Module):
+    def __init__(self, layer: nn.Conv1d) -> None:
+        super().__init__()
+        self.weight, self.bias, self.padding = layer.weight, layer.bias, (0, int(layer.padding[0]))
 
     def forward(self, rows: torch.Tensor) -> torch.Tensor:
-        return functional.max_pool2d(rows, (1, self.kernel_size), 1, (0, self.padding))
-
-
-class _BatchNorm(nn.BatchNorm1d):
-    def _check_input_dim(self, rows: torch.Tensor) -> None:
-        """The computation is the same for any number of dimensions."""
-
-
-_REPLACEMENTS = {nn.Conv1d: _Convolution, nn.MaxPool1d: _MaxPool, nn.BatchNorm1d: _BatchNorm}
+        return functional.conv2d(rows, self.weight.unsqueeze(2), self.bias, padding=self.padding)
 
 
 def use_channels_last(backbone: nn.Module) -> None:
     """For layers with a stride and dilation of one."""
-    for layer in backbone.modules():
-        layer.__class__ = _REPLACEMENTS.get(type(layer), type(layer))
+    for name, layer in list(backbone.named_modules()):
+        if isinstance(layer, nn.Conv1d):
+            backbone.set_submodule(name, _Convolution(layer))
+        elif isinstance(layer, nn.MaxPool1d):
+            size, padding = cast(int, layer.kernel_size), cast(int, layer.padding)
+            backbone.set_submodule(name, nn.MaxPool2d((1, size), 1, (0, padding)))
+        elif isinstance(layer, nn.BatchNorm1d):
+            backbone.set_submodule(name, norm := nn.BatchNorm2d(layer.num_features))
+            norm.load_state_dict(layer.state_dict())
     backbone.register_forward_pre_hook(
         lambda _, inputs: inputs[0].unsqueeze(2).contiguous(memory_format=torch.channels_last)
     )

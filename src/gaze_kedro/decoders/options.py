@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import Field, NonNegativeInt, PositiveInt
 
-from gaze_kedro.options import Options, UserPath
+from gaze_kedro.common.options import Options, UserPath
 
 DecoderName = Literal[
     "ensemble", "random_forest", "lightgbm", "xgboost", "hist_gradient_boosting", "inception_time"

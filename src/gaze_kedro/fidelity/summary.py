@@ -26,7 +26,7 @@ def fidelity_row(
     name = HELD_OUT if synthetic is None else synthetic["generator"].iloc[0]
     jobs = [
         call_by_name(
-            f"{__package__}.scoring.score_fold",
+            f"{__package__}.measures.score_fold",
             {
                 "train": split.train,
                 "test": split.test,

@@ -7,8 +7,8 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
-from gaze_kedro.errors import InputError
-from gaze_kedro.flight.task import CONTROLS, FRAME_SIZE, STEP_SECONDS, Pose
+from gaze_kedro.common.errors import InputError
+from gaze_kedro.flight.rules import CONTROLS, FRAME_SIZE, STEP_SECONDS, Pose
 
 
 class FlightEnvironment(gymnasium.Env[np.ndarray, np.ndarray], ABC):

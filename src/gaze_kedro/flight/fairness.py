@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from gaze_kedro.flight.demonstrations.pilot import ScriptedPilot
-from gaze_kedro.flight.task import Pose
+from gaze_kedro.flight.rules import Pose
 from gaze_kedro.flight.world.physics import Flight
 from gaze_kedro.flight.world.scenes import build_scene
 

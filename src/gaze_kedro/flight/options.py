@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import Field, PositiveFloat, PositiveInt
 
-from gaze_kedro.options import Options, UserPath, folder_name
+from gaze_kedro.common.options import Options, UserPath, folder_name
 
 Method = Literal[
     "gril", "bc", "bc_cgl", "agil", "gril_plus", "bc_plus", "gabril", "gril_shuffled_gaze"
@@ -61,7 +61,8 @@ class GrilOptions(Options):
 
     @property
     def trained(self) -> list[str]:
-        return list(dict.fromkeys(self.methods + self.curve.methods * bool(self.curve.flights)))
+        for_curve = self.curve.methods if self.curve.flights else ()
+        return list(dict.fromkeys(self.methods + for_curve))
 
 
 class SimulatorSpec(Options):

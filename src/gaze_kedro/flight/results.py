@@ -5,7 +5,7 @@ import pandas as pd
 from scipy import special
 
 from gaze_kedro.flight.options import BASELINE
-from gaze_kedro.flight.task import OUTCOMES
+from gaze_kedro.flight.rules import OUTCOMES
 
 CONDITION = ["scene", "task", "method"]
 _CELL = ["seed", "start"]

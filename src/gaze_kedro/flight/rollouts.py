@@ -1,7 +1,6 @@
-"""Closed-loop flights of one policy in one scene and task. Runs in workers."""
+"""Closed-loop flights of one policy in one scene. Runs in workers."""
 
 import io
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,19 +10,13 @@ from PIL import Image, ImageDraw
 from gaze_kedro.compute.seeds import derive_seed
 from gaze_kedro.flight.learning.policy import Policy
 from gaze_kedro.flight.options import SimulatorSpec
-from gaze_kedro.flight.task import STEP_SECONDS
+from gaze_kedro.flight.rules import STEP_SECONDS
 
 _FLIGHTS_AT_ONCE = 16
 _FILM_EVERY, _FILM_STEPS = 3, 240
 
-
-@dataclass(frozen=True)
-class Flights:
-    """A row per flight; the paths flown; and the first flight as an animated WebP."""
-
-    rows: pd.DataFrame
-    paths: pd.DataFrame
-    film: bytes
+# Columns of a rollout that hold a value per step.
+TRACKS = ["x", "y", "z", "truck_x", "truck_y"]
 
 
 class _Rollout:
@@ -48,18 +41,14 @@ class _Rollout:
         if self.over:
             self.simulator.close()
 
-    def path(self) -> pd.DataFrame:
-        places = [(*info["pose"][:3], *info["truck"][:2]) for info in self.infos]
-        return pd.DataFrame(places, columns=["x", "y", "z", "truck_x", "truck_y"]).assign(
-            **self.key
-        )
-
     def row(self) -> dict[str, Any]:
-        moves = np.diff([info["pose"][:3] for info in self.infos], axis=0)
+        places = np.array([(*info["pose"][:3], *info["truck"][:2]) for info in self.infos])
+        moves = np.diff(places[:, :3], axis=0)
         return self.key | {
             "outcome": self.infos[-1]["outcome"],
             "seconds": round(len(moves) * STEP_SECONDS, 1),
             "path_m": round(float(np.linalg.norm(moves, axis=1).sum()), 2),
+            **dict(zip(TRACKS, places.T, strict=True)),
         }
 
 
@@ -67,22 +56,22 @@ def fly(
     policy: Policy,
     simulator: SimulatorSpec,
     scene: str,
-    task: str,
+    motion: str,
     starts: str,
     pairs: list[tuple[int, int]],
-) -> Flights:
-    """A flight per (start, rollout). They advance in step, so the network sees one batch."""
+) -> pd.DataFrame:
+    """A row per (start, rollout), the first with a `film`. The network sees them as one batch."""
     from gaze_kedro.flight.learning.acting import Actor
 
     actor = Actor(policy)
-    described = {"method": policy.method, "scene": scene, "task": task, "seed": policy.seed}
+    described = {"method": policy.method, "scene": scene, "task": motion, "seed": policy.seed}
     flights = [
         _Rollout(
             described | {"start": start, "rollout": rollout},
             simulator.build(scene),
             # No method in the seed: every method meets the same headings and gusts.
-            derive_seed(policy.seed, scene, task, starts, start, rollout),
-            {"starts": starts, "start": start, "task": task},
+            derive_seed(policy.seed, scene, motion, starts, start, rollout),
+            {"starts": starts, "start": start, "task": motion},
             actor.blank_memory(1)[0],
         )
         for start, rollout in pairs
@@ -99,11 +88,13 @@ def fly(
         for flight, sticks, memory in zip(flying, controls, memories, strict=True):
             flight.memory = memory
             flight.step(sticks)
-    paths = pd.concat([flight.path() for flight in flights], ignore_index=True)
     rows = pd.DataFrame([flight.row() for flight in flights])
-    return Flights(
-        rows.assign(simulator=simulator.model.rpartition(".")[2]), paths, _animation(film)
-    )
+    films = [_animation(film)] + [None] * (len(rows) - 1)
+    return rows.assign(simulator=simulator.model.rpartition(".")[2], film=films)
+
+
+def outcomes_of(rollouts: pd.DataFrame) -> pd.DataFrame:
+    return rollouts.drop(columns=[*TRACKS, "film"])
 
 
 def _with_gaze(frame: np.ndarray, gaze: np.ndarray | None) -> Image.Image:

@@ -3,14 +3,16 @@
 from itertools import islice, product
 from pathlib import Path
 
+import pandas as pd
+
+from gaze_kedro.common.errors import SimulatorLost
 from gaze_kedro.compute.jobs import run_jobs
 from gaze_kedro.compute.options import ComputeOptions
 from gaze_kedro.compute.worker import Job, call_by_name
-from gaze_kedro.errors import SimulatorLost
 from gaze_kedro.flight.learning.frames import TrainingSet
 from gaze_kedro.flight.learning.policy import Policy
 from gaze_kedro.flight.options import FlightOptions, GrilOptions, SimulatorSpec
-from gaze_kedro.flight.rollouts import Flights, fly
+from gaze_kedro.flight.rollouts import fly
 
 
 def train_all(
@@ -35,7 +37,7 @@ def train_all(
 
 def fly_all(
     policies: list[Policy], simulator: SimulatorSpec, plan: FlightOptions, compute: ComputeOptions
-) -> list[Flights]:
+) -> pd.DataFrame:
     """A live simulator has one drone and one level, so it takes one flight at a time."""
     pairs = list(product(range(plan.start_count), range(plan.rollouts)))
     groups = [[pair] for pair in pairs] if simulator.live_scene else [pairs]
@@ -44,16 +46,16 @@ def fly_all(
     jobs = [
         Job(
             fly,
-            shared | {"policy": policy, "scene": scene, "task": task, "pairs": group},
+            shared | {"policy": policy, "scene": scene, "motion": motion, "pairs": group},
             (simulator.module,),
         )
-        for policy, scene, task, group in product(policies, scenes, plan.tasks, groups)
+        for policy, scene, motion, group in product(policies, scenes, plan.tasks, groups)
     ]
     if simulator.live_scene:
         compute = compute.on_this_machine(workers=1, cache=resume_folder(compute))
     # A chase takes about twice as long, and would leave the other workers idle if it came last.
-    order = sorted(range(len(jobs)), key=lambda index: jobs[index].arguments["task"] != "moving")
-    finished: list[Flights] = []
+    order = sorted(range(len(jobs)), key=lambda index: jobs[index].arguments["motion"] != "moving")
+    finished: list[pd.DataFrame] = []
     try:
         flown = run_jobs(
             [jobs[index] for index in order],
@@ -64,7 +66,7 @@ def fly_all(
     except SimulatorLost as error:
         error.finished = finished
         raise
-    return [flown[order.index(index)] for index in range(len(jobs))]
+    return pd.concat([flown[order.index(i)] for i in range(len(jobs))], ignore_index=True)
 
 
 def resume_folder(compute: ComputeOptions) -> str | None:

@@ -6,7 +6,7 @@ import numpy as np
 
 from gaze_kedro.flight.environment import FlightEnvironment
 from gaze_kedro.flight.rendering.camera import camera_for
-from gaze_kedro.flight.task import Pose
+from gaze_kedro.flight.rules import Pose
 from gaze_kedro.flight.world.physics import Flight
 from gaze_kedro.flight.world.scenes import build_scene
 

@@ -6,7 +6,7 @@ from typing import Any, Protocol, runtime_checkable
 import pandas as pd
 from pydantic import Field, PositiveInt
 
-from gaze_kedro.options import Options
+from gaze_kedro.common.options import Options
 
 
 @runtime_checkable

@@ -1,32 +1,18 @@
-"""Build, fit and sample the generator that a catalog entry describes. Runs in workers."""
+"""Build and fit the generator that a catalog entry describes. Runs in workers."""
 
 import pkgutil
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
 
 import cloudpickle
-import numpy as np
 import pandas as pd
 
+from gaze_kedro.common.errors import InputError
 from gaze_kedro.compute.seeds import seed_globals
-from gaze_kedro.errors import InputError, listing
 from gaze_kedro.generators.base import Generator, GeneratorSpec
 from gaze_kedro.generators.per_task import PerTask
+from gaze_kedro.generators.sampling import FittedGenerator, sample_trials
 from gaze_kedro.scanpaths.ks import mean_ks
-from gaze_kedro.scanpaths.table import COLUMNS, measures_of, stack_compactly, trials_of
-
-
-@dataclass(frozen=True)
-class FittedGenerator:
-    """The model travels as bytes, so that only the workers import its libraries."""
-
-    name: str
-    model: bytes
-    tasks: tuple[str, ...]
-    measures: tuple[str, ...]
-    steps: int | None
-    ks: float | None = None
+from gaze_kedro.scanpaths.table import measures_of, trial_starts
 
 
 def build_generator(spec: GeneratorSpec) -> Generator:
@@ -53,80 +39,39 @@ def check_generator(spec: GeneratorSpec) -> None:
 
 
 def fit_generator(spec: GeneratorSpec, fixations: pd.DataFrame, seed: int) -> FittedGenerator:
-    """With a `target_ks`, train past `steps` until it is reached or `max_steps` is.
-
-    A CTGAN is judged as it trains. Any other model is refitted with twice the steps.
-    """
-    trials = trials_of(fixations)
-    tasks, measures = tuple(sorted(set(trials["task"]))), tuple(measures_of(fixations))
-    best: list[FittedGenerator] = []
-
-    def good_enough(generator: Generator, steps: int | None) -> bool:
-        fitted = FittedGenerator(spec.name, cloudpickle.dumps(generator), tasks, measures, steps)
-        if spec.target_ks:
-            ks = mean_ks(fixations, sample_trials(fitted, len(trials), seed))
-            fitted = replace(fitted, ks=ks)
-        best[:] = [max([*best, fitted], key=lambda attempt: attempt.ks or 0)]
-        return (fitted.ks or 0) >= (spec.target_ks or 0)
-
-    def build(steps: int | None) -> Any:
-        seed_globals(seed)
-        return build_generator(spec.model_copy(update={"steps": steps}))
-
-    steps, most = spec.steps, (spec.max_steps if spec.target_ks else None) or 0
-    generator = build(steps)
-    if steps and most > steps and getattr(generator, "can_stop_early", False):
-        generator, least = build(most), steps
-        generator.fit(
-            fixations, seed, lambda so_far: so_far >= least and good_enough(generator, so_far)
-        )
-        good_enough(generator, most)
-        return best[0]
-    while True:
-        generator.fit(fixations.copy(), seed)
-        if good_enough(generator, steps) or not steps or 2 * steps > most:
-            return best[0]
-        steps *= 2
-        generator = build(steps)
+    """With a `target_ks`, the first fit that reaches it, or else the best."""
+    if not spec.target_ks:
+        return _fit_once(spec, spec.steps, fixations, seed)
+    attempts = []
+    for steps in _growing_budgets(spec):
+        fitted = _fit_once(spec, steps, fixations, seed)
+        ks = mean_ks(fixations, sample_trials(fitted, len(trial_starts(fixations)), seed))
+        attempts.append(replace(fitted, ks=ks))
+        if ks >= spec.target_ks:
+            break
+    return max(attempts, key=lambda attempt: attempt.ks or 0)
 
 
-def sample_trials(fitted: FittedGenerator, count: int, seed: int) -> pd.DataFrame:
-    """Exactly `count` trials, numbered by `draw` so that any first few are balanced by task."""
+def _growing_budgets(spec: GeneratorSpec) -> list[int | None]:
+    """`steps`, doubled each time up to `max_steps`."""
+    steps = spec.steps
+    budgets = [steps]
+    while steps and spec.max_steps and steps < spec.max_steps:
+        steps = min(2 * steps, spec.max_steps)
+        budgets.append(steps)
+    return budgets
+
+
+def _fit_once(
+    spec: GeneratorSpec, steps: int | None, fixations: pd.DataFrame, seed: int
+) -> FittedGenerator:
     seed_globals(seed)
-    wanted = balanced_counts(fitted.tasks, count)
-    rows = cloudpickle.loads(fitted.model).sample(wanted, seed).reset_index(drop=True)
-    _check_sample(rows, fitted)
-    identity = [name for name in ("participant", "trial", "task") if name in rows]
-    trial = rows.groupby(identity, sort=False, dropna=False, observed=True).ngroup().to_numpy()
-    tasks = rows["task"].iloc[np.unique(trial, return_index=True)[1]].astype(object)
-    if tasks.value_counts().to_dict() != wanted:
-        raise InputError(
-            f"The generator {fitted.name} was asked for these trials per task: {wanted}, and "
-            f"returned {tasks.value_counts().to_dict()}. Give each trial its own `trial` value."
-        )
-    draw = tasks.groupby(tasks).cumcount() * len(fitted.tasks) + tasks.map(fitted.tasks.index)
-    draws = draw.to_numpy()[trial]
-    rows = rows.astype({"task": object, **dict.fromkeys(fitted.measures, float)}).assign(
-        participant=fitted.name, trial=np.arange(count).astype(str).astype(object)[draws]
+    generator = build_generator(spec.model_copy(update={"steps": steps}))
+    generator.fit(fixations.copy(), seed)
+    return FittedGenerator(
+        name=spec.name,
+        model=cloudpickle.dumps(generator),
+        tasks=tuple(sorted(fixations["task"].unique())),
+        measures=tuple(measures_of(fixations)),
+        steps=steps,
     )
-    kept = {"participant", "trial", "task", "stimulus", *fitted.measures}
-    rows = rows[[name for name in COLUMNS if name in rows and name in kept]]
-    rows = rows.assign(generator=fitted.name, draw=draws)
-    return rows.sort_values("draw", kind="stable", ignore_index=True)
-
-
-def sample_compactly(fitted: FittedGenerator, count: int, seed: int) -> pd.DataFrame:
-    return stack_compactly([sample_trials(fitted, count, seed).astype({"draw": np.int32})])
-
-
-def balanced_counts(tasks: Sequence[str], count: int) -> dict[str, int]:
-    return {task: len(range(i, count, len(tasks))) for i, task in enumerate(tasks) if i < count}
-
-
-def _check_sample(rows: pd.DataFrame, fitted: FittedGenerator) -> None:
-    if missing := [name for name in ("trial", "task", *fitted.measures) if name not in rows]:
-        raise InputError(f"The generator {fitted.name} returned no column {listing(missing)}.")
-    if not np.isfinite(rows[["x", "y"]].to_numpy(float)).all():
-        raise InputError(f"The generator {fitted.name} returned positions that are not finite.")
-    if "duration" in fitted.measures and (rows["duration"] <= 0).any():
-        raise InputError(f"The generator {fitted.name} returned durations of zero or less.")

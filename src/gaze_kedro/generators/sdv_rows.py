@@ -1,23 +1,20 @@
 """Any SDV single-table synthesizer, as a generator of trials."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from sdv.metadata import Metadata
-from sdv.single_table import CTGANSynthesizer
 
+from gaze_kedro.common.errors import InputError
 from gaze_kedro.compute.neural import start_torch
-from gaze_kedro.errors import InputError
-from gaze_kedro.generators.ctgan_loop import lean_ctgan, quick_products, stopping_when
 from gaze_kedro.scanpaths.table import measures_of, trials_of
 
 _TABLE = "fixations"
 _SAMPLING_ROUNDS = 30
 _LARGEST_DRAW = 200_000
-_STEPS_BETWEEN_CHECKS = 40
 
 
 class SdvRows:
@@ -32,12 +29,8 @@ class SdvRows:
         if steps and not self.batch_size:
             raise TypeError("this synthesizer is not trained in steps; remove `steps`")
         self.synthesizer, self.settings, self.steps = synthesizer, settings, steps
-        self.can_stop_early = bool(steps) and issubclass(synthesizer, CTGANSynthesizer)
 
-    def fit(
-        self, fixations: pd.DataFrame, seed: int, done: Callable[[int], bool] | None = None
-    ) -> None:
-        """`done(steps so far)` may sample from the generator as it stands, and end the training."""
+    def fit(self, fixations: pd.DataFrame, seed: int) -> None:
         start_torch(seed)
         trials = trials_of(fixations)
         self.lengths = {task: rows["length"].to_numpy() for task, rows in trials.groupby("task")}
@@ -49,7 +42,6 @@ class SdvRows:
             sdtypes["task"] = "categorical"
             rows = rows.assign(task=fixations["task"])
         settings = dict(self.settings)
-        epoch_steps = 1
         if self.steps and self.batch_size:
             # SDV counts epochs, whose length grows with the study.
             rows = rows.sample(min(len(rows), self.steps * self.batch_size), random_state=seed)
@@ -58,14 +50,7 @@ class SdvRows:
         columns = {name: {"sdtype": sdtype} for name, sdtype in sdtypes.items()}
         metadata = Metadata.load_from_dict({"tables": {_TABLE: {"columns": columns}}})
         self.model = self.synthesizer(metadata, **settings)
-
-        def check(epochs: int) -> bool:
-            self.model._fitted = True  # SDV otherwise refuses to sample until the last epoch.
-            due = epochs % max(_STEPS_BETWEEN_CHECKS // epoch_steps, 1) == 0
-            return done is not None and due and done(epochs * epoch_steps)
-
-        with lean_ctgan(getattr(self.model, "discriminator_steps", 1)), stopping_when(check):
-            self.model.fit({_TABLE: rows.reset_index(drop=True)})
+        self.model.fit({_TABLE: rows.reset_index(drop=True)})
 
     def sample(self, trials_per_task: Mapping[str, int], seed: int) -> pd.DataFrame:
         start_torch(seed)
@@ -85,8 +70,7 @@ class SdvRows:
         draws = []
         for _ in range(_SAMPLING_ROUNDS * (1 + total // _LARGEST_DRAW)):
             size = min(int(missing.max() * len(self.tasks) * 1.1) + 500, _LARGEST_DRAW)
-            with quick_products():
-                draw = self.model.sample(size)[_TABLE]
+            draw = self.model.sample(size)[_TABLE]
             draws.append(draw if "task" in draw else draw.assign(task=self.tasks[0]))
             missing -= draws[-1]["task"].value_counts().reindex(missing.index, fill_value=0)
             if (missing <= 0).all():

@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 from pydantic import PositiveFloat
 
+from gaze_kedro.common.options import Options
 from gaze_kedro.compute.jobs import run_jobs
 from gaze_kedro.compute.options import ComputeOptions
 from gaze_kedro.compute.seeds import derive_seed
 from gaze_kedro.compute.worker import Job
 from gaze_kedro.generators.base import GeneratorSpec
-from gaze_kedro.generators.fitting import FittedGenerator, fit_generator, sample_compactly
-from gaze_kedro.options import Options
+from gaze_kedro.generators.fitting import fit_generator
+from gaze_kedro.generators.sampling import FittedGenerator, sample_compactly
 from gaze_kedro.protocols.splits import POOLED, SPLIT, Split
 from gaze_kedro.scanpaths.table import stack_compactly, trial_starts
 

@@ -1,1 +1,1 @@
-"""Kedro wiring. The logic lives in the domain packages."""
+"""Each pipeline.py wires its nodes, which do the work by calling the packages below."""

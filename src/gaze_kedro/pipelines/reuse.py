@@ -21,5 +21,8 @@ def reused_report(
 ) -> Report:
     """A table's hash leaves out its `attrs`, so `info` counts separately."""
     return reused(
-        Job(write, arguments, depends_on=(info, hash_files([*TEMPLATES, *pictures]))), compute
+        Job(
+            write, arguments, depends_on=(info, hash_files([*TEMPLATES.glob("*.html"), *pictures]))
+        ),
+        compute,
     )

@@ -7,11 +7,11 @@ import pandas as pd
 from scipy import special
 
 from gaze_kedro.compute.seeds import rng_for
-from gaze_kedro.decoders.crossval import PROBABILITY
 from gaze_kedro.decoders.fitting import fit_and_predict
 from gaze_kedro.decoders.options import DecoderSpec
 from gaze_kedro.protocols.splits import group_folds
 from gaze_kedro.scanpaths.table import take_trials, trials_of
+from gaze_kedro.scoring.crossval import PROBABILITY
 
 _TEMPERATURES = np.geomspace(0.4, 50, 60)
 _LEAST_PROBABILITY, _CELLS = 1e-4, 3

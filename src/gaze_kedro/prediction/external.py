@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from gaze_kedro.decoders.crossval import PROBABILITY
-from gaze_kedro.errors import listing
+from gaze_kedro.common.errors import listing
+from gaze_kedro.scoring.crossval import PROBABILITY
 from gaze_kedro.scoring.intervals import scored
 
 _RESAMPLES = 2000

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from gaze_kedro.errors import InputError, listing
+from gaze_kedro.common.errors import InputError, listing
 from gaze_kedro.scanpaths.table import StudyInfo, measures_of
 
 # People, screens and trackers differ by less than this factor; units differ by more.

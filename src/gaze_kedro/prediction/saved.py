@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from gaze_kedro.decoders.crossval import PROBABILITY
 from gaze_kedro.decoders.fitting import fit_decoder
 from gaze_kedro.decoders.options import DecoderSpec
 from gaze_kedro.prediction import storage
@@ -26,6 +25,7 @@ from gaze_kedro.scanpaths.table import (
     trials_of,
     without_setup,
 )
+from gaze_kedro.scoring.crossval import PROBABILITY
 
 if TYPE_CHECKING:
     from gaze_kedro.decoders.base import Decoder
@@ -74,9 +74,13 @@ class SavedDecoder:
         than the training study was.
         """
         fixations = prepare(recordings, self.preparation, StudyOptions(**study))
+        return self.predict_prepared(fixations, abstain)
+
+    def predict_prepared(self, fixations: pd.DataFrame, abstain: bool) -> pd.DataFrame:
         check_comparable(fixations, self.study, self.ranges)
         if self.reduces_trials:
             fixations = trial_means(fixations)
+        fixations = fixations.copy(deep=False)
         for name, known in (("stimulus", self._stimuli), ("task", self.tasks)):
             if name in fixations:
                 fixations[name] = respelled(fixations[name], known)
@@ -126,7 +130,11 @@ class SavedDecoder:
 
     @classmethod
     def load(cls, path: str | Path) -> "SavedDecoder":
-        contents = storage.load(path)
+        return cls.from_bytes(storage.read(path), str(path))
+
+    @classmethod
+    def from_bytes(cls, content: bytes, path: str) -> "SavedDecoder":
+        contents = storage.load(content, path)
         if contents.get("familiarity"):
             contents["familiarity"] = Familiarity.from_dict(contents["familiarity"])
         contents["study"] = StudyInfo(**contents["study"])

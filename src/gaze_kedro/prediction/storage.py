@@ -4,7 +4,7 @@ import zipfile
 from pathlib import Path
 from typing import Any
 
-from gaze_kedro.errors import InputError, listing
+from gaze_kedro.common.errors import InputError, listing
 
 # Format 2 added the preparation, familiarity, temperatures, fingerprints and verdict.
 FORMAT_VERSION = 2
@@ -40,18 +40,25 @@ def dump(contents: dict[str, Any]) -> bytes:
     return skops.io.dumps(versioned, compression=zipfile.ZIP_DEFLATED)
 
 
-def load(path: str | Path) -> dict[str, Any]:
-    import skops.io
-
+def read(path: str | Path) -> bytes:
     if Path(path).is_dir():
         versions = sorted(Path(path).rglob("decoder.skops"))
         files = [version for version in versions if version.is_file()]
         newest = f" The newest there is {files[-1]}" if files else ""
         raise InputError(f"{path} is a folder. Name one decoder.skops file.{newest}")
     try:
-        foreign = set(skops.io.get_untrusted_types(file=path)) - set(_TRUSTED)
-        contents = None if foreign else skops.io.load(path, trusted=_TRUSTED)
-    except (OSError, zipfile.BadZipFile, KeyError, ValueError) as error:
+        return Path(path).read_bytes()
+    except OSError as error:
+        raise InputError(f"{path} is not a saved decoder: {error}") from error
+
+
+def load(content: bytes, path: str) -> dict[str, Any]:
+    import skops.io
+
+    try:
+        foreign = set(skops.io.get_untrusted_types(data=content)) - set(_TRUSTED)
+        contents = None if foreign else skops.io.loads(content, trusted=_TRUSTED)
+    except (zipfile.BadZipFile, KeyError, ValueError) as error:
         raise InputError(f"{path} is not a saved decoder: {error}") from error
     if foreign:
         raise InputError(f"{path} was not loaded: no decoder holds {listing(foreign)}.")

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
 
-from gaze_kedro.errors import InputError
+from gaze_kedro.common.errors import InputError
 from gaze_kedro.scanpaths.segments import Segments
 from gaze_kedro.scanpaths.table import StudyInfo, measures_of, trials_of
 

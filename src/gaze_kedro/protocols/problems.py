@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from gaze_kedro.errors import listing
+from gaze_kedro.common.errors import listing
 from gaze_kedro.protocols.design import assignment_of, stimulus_gives_task
 
 _FEW_FIXATIONS = 5

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
+from gaze_kedro.common.errors import InputError, listing
+from gaze_kedro.common.options import Options
 from gaze_kedro.compute.seeds import rng_for
-from gaze_kedro.errors import InputError, listing
-from gaze_kedro.options import Options
 from gaze_kedro.protocols.design import ordered_trials, whole_recordings
 from gaze_kedro.protocols.duplicates import refuse_duplicates
 from gaze_kedro.protocols.shuffles import shuffled_tasks
@@ -201,9 +201,8 @@ _PROTOCOLS: dict[str, Callable[[pd.DataFrame, int, np.random.Generator], Masks]]
 
 
 def check_labels(trials: pd.DataFrame, info: StudyInfo) -> None:
-    candidates = f" Candidate columns: {listing(info.label_candidates, 40)}." * bool(
-        info.label_candidates
-    )
+    columns = listing(info.label_candidates, 40)
+    candidates = f" Candidate columns: {columns}." if columns else ""
     if "task" not in trials:
         raise InputError(
             f"{info.name}: there is no 'task' column, so there is nothing to decode. Give the "

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from gaze_kedro.errors import listing
+from gaze_kedro.common.errors import listing
 from gaze_kedro.readers.ledger import Entry, Ledger
 from gaze_kedro.readers.messages import PICTURE, TRIAL
-from gaze_kedro.readers.recording import Recording
+from gaze_kedro.readers.reading import Reading
 
 _ORIGINS = {"top_left": "the top left", "bottom_left": "the bottom left", "centre": "the centre"}
 _SHOWN = """
@@ -17,18 +17,18 @@ _SHOWN = """
 """.split()
 
 
-def describe_layout(recording: Recording) -> str:
+def describe_layout(reading: Reading) -> str:
     roles = []
-    for role in filter(recording.headers.__contains__, _SHOWN):
-        unit = f" (in {recording.units[role]})" if role in recording.units else ""
-        header = recording.headers[role]
+    for role in filter(reading.headers.__contains__, _SHOWN):
+        unit = f" (in {reading.units[role]})" if role in reading.units else ""
+        header = reading.headers[role]
         source = "the messages or events" if header in (TRIAL, PICTURE) else header
         # The @ marks a field that has no name in the file.
         roles.append(f"{role}{unit}" if source.startswith("@") else f"{role} from {source}{unit}")
-    place = f" from {_ORIGINS[recording.origin]}" if recording.origin else ""
+    place = f" from {_ORIGINS[reading.origin]}" if reading.origin else ""
     return (
-        f"{len(recording.ledger.entries)} file(s) read as {recording.kind} ({recording.format}): "
-        f"{', '.join(roles)}; positions in {recording.position_unit or 'unknown'} units{place}."
+        f"{len(reading.ledger.entries)} file(s) read as {reading.kind} ({reading.format}): "
+        f"{', '.join(roles)}; positions in {reading.position_unit or 'unknown'} units{place}."
     )
 
 

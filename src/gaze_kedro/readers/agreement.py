@@ -3,15 +3,15 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from gaze_kedro.errors import InputError
+from gaze_kedro.common.errors import InputError
 from gaze_kedro.readers.headers import simplify
 from gaze_kedro.readers.identity import check_one_file_per_person
 from gaze_kedro.readers.options import NewRecordingOptions, StudyOptions
-from gaze_kedro.readers.recording import Recording
+from gaze_kedro.readers.reading import Reading
 
 
 def check_layouts_agree(
-    layouts: list[Recording], names: Mapping[Path, str], options: StudyOptions
+    layouts: list[Reading], names: Mapping[Path, str], options: StudyOptions
 ) -> None:
     for role in ("participant", "trial", "task", "stimulus"):
         taken = {simplify(each.headers[role]): each for each in layouts if role in each.headers}
@@ -30,7 +30,7 @@ def check_layouts_agree(
         check_one_file_per_person([names[path] for each in unnamed for path in each.ledger.paths])
 
 
-def shared_unit(layouts: list[Recording], kind: str) -> str | None:
+def shared_unit(layouts: list[Reading], kind: str) -> str | None:
     files = {
         getattr(each, kind): each.ledger.paths[0]
         for each in layouts

@@ -7,7 +7,7 @@ import pandas as pd
 
 from gaze_kedro.readers.headers import simplify, unit_of
 from gaze_kedro.readers.options import StudyOptions
-from gaze_kedro.readers.recording import Recording
+from gaze_kedro.readers.reading import Reading
 from gaze_kedro.readers.tables import Table
 from gaze_kedro.readers.validity import blank_invalid
 
@@ -52,7 +52,7 @@ def read_columns(
     numbers: Names,
     text: Names | None = None,
     units: Mapping[str, str] | None = None,
-) -> Recording:
+) -> Reading:
     """Read the roles that the table has. `x` and `y` must be there.
 
     A time's unit comes from its header, else from `units`; otherwise it is left open.
@@ -68,7 +68,7 @@ def read_columns(
         options.decimal,
     )
     used = {*headers.values(), *trial_parts.values()}
-    recording = Recording(
+    reading = Reading(
         table.ledger,
         format_name,
         rows,
@@ -80,7 +80,7 @@ def read_columns(
         damage=table.damage,
     )
     if rows.empty:
-        raise recording.refuse("it has a header but no rows. Export it again, or remove it.")
+        raise reading.refuse("it has a header but no rows. Export it again, or remove it.")
     if trial_parts:
         rows["trial"] = joined([rows.pop(part) for part in trial_parts])
         headers["trial"] = " and ".join(trial_parts.values())
@@ -90,11 +90,11 @@ def read_columns(
         own = role not in given or table.find(numbers.get(role, ())) == headers[role]
         fixed = (units or {}).get(role) if own else None
         unit = "ms" if role in table.dated else _TIME_UNITS.get(unit_of(headers[role]) or "", fixed)
-        recording.units |= {role: unit} if unit else {}
-    _fill_down(recording)
+        reading.units |= {role: unit} if unit else {}
+    _fill_down(reading)
     _describe_setup(rows)
-    blank_invalid(recording, options, trusted=format_name != "tidy table")
-    return recording
+    blank_invalid(reading, options, trusted=format_name != "tidy table")
+    return reading
 
 
 def for_both_eyes(
@@ -176,14 +176,14 @@ def _match(
     return headers, trial_parts
 
 
-def _fill_down(recording: Recording) -> None:
+def _fill_down(reading: Reading) -> None:
     """An identifier written only where it changes, as a marker or a merged cell is, holds on."""
-    rows = recording.rows
+    rows = reading.rows
     for role in rows.columns.intersection(["participant", "session", "block", "trial"]):
         written = rows[role].notna().to_numpy()
         alone = ~(written[1:] & written[:-1] & ~changes([rows[role]])[1:]).any()
         if alone and 0 < written.mean() <= 0.5:
-            rows[role] = rows[role].groupby(recording.ledger.file_of(rows.index)).ffill()
+            rows[role] = rows[role].groupby(reading.ledger.file_of(rows.index)).ffill()
 
 
 def _describe_setup(rows: pd.DataFrame) -> None:

@@ -7,11 +7,12 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from gaze_kedro.errors import InputError
+from gaze_kedro.common.errors import InputError
 from gaze_kedro.readers.files import SIZE_LIMIT
 from gaze_kedro.readers.formats import companions
 from gaze_kedro.readers.labels import without_suffixes
 from gaze_kedro.readers.options import StudyOptions
+from gaze_kedro.readers.published import published_study
 
 _SUFFIXES = {
     ".asc",
@@ -67,7 +68,8 @@ def find_files(options: StudyOptions) -> Folder:
     reasons |= dict.fromkeys(companions(left, options), "another part of an export")
     files = [path for path in left if path not in reasons]
     if not files:
-        wanted = options.files or (".mat" if options.name else ", ".join(sorted(_SUFFIXES)))
+        suffixes = published_study(options.name).suffixes if options.name else _SUFFIXES
+        wanted = options.files or ", ".join(sorted(suffixes))
         hints = {
             ".mat": " For a published study, also set study.name.",
             ".edf": " Convert EDF files with SR Research's edf2asc.",
@@ -117,7 +119,8 @@ def _not_gaze(path: Path, root: Path, options: StudyOptions) -> str | None:
         fits = path.relative_to(root).match(options.files.removeprefix("**/"))
         return None if fits else "outside study.files"
     if options.name:
-        return None if suffix == ".mat" else "not a file of this published study"
+        fits = suffix in published_study(options.name).suffixes
+        return None if fits else "not a file of this published study"
     if suffix in _BINARY_RECORDINGS:
         return "a binary recording, which must be converted to text first"
     if suffix in _NO_TABLES or path.stem.lower() in _NOT_DATA:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from gaze_kedro.readers.columns import changes
-from gaze_kedro.readers.recording import Recording
+from gaze_kedro.readers.reading import Reading
 
 _FIXATION = re.compile(r"e?fix(a|ation|ations|ationend)?[lr]?|visualintake|f")
 _SACCADE = re.compile(r"e?sacc?(ade|ades)?[lr]?")
@@ -30,14 +30,14 @@ def is_lost(events: pd.Series) -> np.ndarray:
     return _matches(events, _LOST)
 
 
-def number_fixations(recording: Recording, side: str = "") -> None:
+def number_fixations(reading: Reading, side: str = "") -> None:
     """For samples: replace one eye's `event` column with the tracker's `fixation` numbers."""
-    if f"{side}event" in recording.rows:
-        events = recording.rows.pop(f"{side}event")
-        recording.blank(is_lost(events), side)
+    if f"{side}event" in reading.rows:
+        events = reading.rows.pop(f"{side}event")
+        reading.blank(is_lost(events), side)
         if (fixating := is_fixation(events)).any():
             numbers = np.where(fixating, np.cumsum(changes([fixating])), -1)
-            recording.rows[f"{side}fixation"] = numbers
+            reading.rows[f"{side}fixation"] = numbers
 
 
 def _matches(events: pd.Series, pattern: re.Pattern[str]) -> np.ndarray:

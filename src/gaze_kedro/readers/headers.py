@@ -11,7 +11,7 @@ from pathlib import Path
 
 import clevercsv
 
-from gaze_kedro.errors import InputError
+from gaze_kedro.common.errors import InputError
 
 HEAD_LINES = 200
 _DELIMITERS = ",;\t| "

@@ -6,7 +6,7 @@ import pandas as pd
 from gaze_kedro.readers.columns import TIMES
 from gaze_kedro.readers.events import is_fixation, number_fixations
 from gaze_kedro.readers.options import Kind, StudyOptions
-from gaze_kedro.readers.recording import Recording
+from gaze_kedro.readers.reading import Reading
 from gaze_kedro.scanpaths.segments import gaze_spread
 
 MILLISECONDS = {"s": 1e3, "ms": 1.0, "us": 1e-3, "ns": 1e-6}
@@ -18,31 +18,31 @@ _STILL, _FEWEST_SAMPLES = 0.06, 20
 _ROWS_OF_EVIDENCE, _ANOTHER_UNIT = 500_000, 150
 
 
-def settle_kind_and_times(recording: Recording, options: StudyOptions) -> None:
+def settle_kind_and_times(reading: Reading, options: StudyOptions) -> None:
     """Leave samples with a `time`, or fixations with any `onset` and `duration`, in ms."""
-    rows, chosen = recording.rows, options.units
+    rows, chosen = reading.rows, options.units
     for role in rows.columns.intersection(TIMES):
         if unit := chosen.duration if role == "duration" else chosen.time:
-            recording.units[role] = unit
-    _discard_rounded_clock(recording)
-    steps = _Steps(recording)
-    recording.kind = options.rows or recording.kind or steps.kind()
-    if recording.kind == "fixations" and "event" in rows:
-        recording.drop(~is_fixation(rows.pop("event")), "saccades, blinks and other events")
-        steps = _Steps(recording)
-    if recording.kind == "samples":
-        _settle_samples(recording, steps, options)
+            reading.units[role] = unit
+    _discard_rounded_clock(reading)
+    steps = _Steps(reading)
+    reading.kind = options.rows or reading.kind or steps.kind()
+    if reading.kind == "fixations" and "event" in rows:
+        reading.drop(~is_fixation(rows.pop("event")), "saccades, blinks and other events")
+        steps = _Steps(reading)
+    if reading.kind == "samples":
+        _settle_samples(reading, steps, options)
     else:
-        _settle_fixations(recording, steps)
+        _settle_fixations(reading, steps)
 
 
 class _Steps:
     """How the clock and the gaze move from row to row within trials, in the first rows."""
 
-    def __init__(self, recording: Recording) -> None:
-        self._recording, rows = recording, recording.rows.iloc[:_ROWS_OF_EVIDENCE]
+    def __init__(self, reading: Reading) -> None:
+        self._recording, rows = reading, reading.rows.iloc[:_ROWS_OF_EVIDENCE]
         self.clock = next((role for role in ("onset", "time") if role in rows), None)
-        file = pd.Series(recording.ledger.file_of(rows.index), rows.index)
+        file = pd.Series(reading.ledger.file_of(rows.index), rows.index)
         keys = [file, *(rows[n] for n in ("participant", "block", "trial", "eye") if n in rows)]
         trial = file.groupby(keys, observed=True, dropna=False).ngroup()
         order = np.lexsort((rows[self.clock] if self.clock else np.arange(len(rows)), trial))
@@ -101,53 +101,53 @@ class _Steps:
         return bool(moves.median() < _STILL * scale)
 
 
-def _settle_samples(recording: Recording, steps: _Steps, options: StudyOptions) -> None:
-    rows = recording.rows
+def _settle_samples(reading: Reading, steps: _Steps, options: StudyOptions) -> None:
+    rows = reading.rows
     if options.sampling_hz:
         clock = np.arange(len(rows)) * 1000 / options.sampling_hz
-        recording.headers["time"] = f"study.sampling_hz={options.sampling_hz:g}"
-        recording.units["time"] = "ms"
+        reading.headers["time"] = f"study.sampling_hz={options.sampling_hz:g}"
+        reading.units["time"] = "ms"
     elif steps.clock:
         role = "time" if "time" in rows else steps.clock
         steps.clock = role
-        unit = _settled_unit(recording, role, steps.of(role), steps, steps.typical(), _SAMPLE_STEPS)
+        unit = _settled_unit(reading, role, steps.of(role), steps, steps.typical(), _SAMPLE_STEPS)
         clock = rows[role] if unit == "ms" else rows[role] * MILLISECONDS[unit]
-        if role not in recording.units and steps.typical() == 1:
-            recording.units["counter"] = recording.headers[role]
-        recording.headers["time"], recording.units["time"] = recording.headers[role], unit
+        if role not in reading.units and steps.typical() == 1:
+            reading.units["counter"] = reading.headers[role]
+        reading.headers["time"], reading.units["time"] = reading.headers[role], unit
     else:
-        raise recording.refuse(
+        raise reading.refuse(
             "the gaze barely moves from row to row, so these are samples, and no column is known "
             f"to be their clock. Name it with study.columns.time=COLUMN (not in use: "
-            f"{', '.join(recording.label_candidates[:12]) or 'none'}), or give their rate with "
+            f"{', '.join(reading.label_candidates[:12]) or 'none'}), or give their rate with "
             "study.sampling_hz. If they are fixations after all, set study.rows=fixations."
         )
     for role in rows.columns.intersection(["onset", "end", "duration"]):
-        del rows[role], recording.headers[role]
+        del rows[role], reading.headers[role]
     rows["time"] = clock
-    number_fixations(recording)
+    number_fixations(reading)
 
 
-def _settle_fixations(recording: Recording, steps: _Steps) -> None:
-    rows, units = recording.rows, recording.units
+def _settle_fixations(reading: Reading, steps: _Steps) -> None:
+    rows, units = reading.rows, reading.units
     if "time" in rows:
         clock = rows.pop("time")
         if "onset" not in rows:
-            rows["onset"], recording.headers["onset"] = clock, recording.headers["time"]
+            rows["onset"], reading.headers["onset"] = clock, reading.headers["time"]
             units |= {"onset": units["time"]} if "time" in units else {}
-        del recording.headers["time"]
+        del reading.headers["time"]
     if "duration" in rows:
         lasts = steps.rows["duration"]
-        units["duration"] = _settled_unit(recording, "duration", lasts, steps, None, _DURATIONS)
+        units["duration"] = _settled_unit(reading, "duration", lasts, steps, None, _DURATIONS)
         _scale(rows, "duration", MILLISECONDS[units["duration"]])
     if "onset" in rows:
-        _settle_onsets(recording, steps)
+        _settle_onsets(reading, steps)
     for role in rows.columns.intersection(["end", "fixation"]):
         del rows[role]
 
 
-def _settle_onsets(recording: Recording, steps: _Steps) -> None:
-    rows, units, gaps = recording.rows, recording.units, steps.of(str(steps.clock))
+def _settle_onsets(reading: Reading, steps: _Steps) -> None:
+    rows, units, gaps = reading.rows, reading.units, steps.of(str(steps.clock))
     span = rows["end"] - rows["onset"] if "end" in rows else None
     if span is not None and "duration" in rows and "onset" not in units:
         # Ends and durations together give the clock's tick, also where it counts samples.
@@ -159,17 +159,17 @@ def _settle_onsets(recording: Recording, steps: _Steps) -> None:
     if "onset" not in units and (gaps.dropna() == 1).mean() > 0.9:
         # It numbers the fixations, so it orders them and is no clock.
         rows["rank"] = rows.pop("onset")
-        recording.headers["order"] = recording.headers.pop("onset")
+        reading.headers["order"] = reading.headers.pop("onset")
         return
     sizes = steps.per_trial(gaps) if span is None or gaps.notna().any() else span
-    units["onset"] = _settled_unit(recording, "onset", sizes, steps, None, _ONSET_STEPS)
+    units["onset"] = _settled_unit(reading, "onset", sizes, steps, None, _ONSET_STEPS)
     if span is not None and "duration" not in rows:
         rows["duration"] = span * MILLISECONDS[units["onset"]]
     _scale(rows, "onset", MILLISECONDS[units["onset"]])
 
 
 def _settled_unit(
-    recording: Recording,
+    reading: Reading,
     role: str,
     sizes: pd.Series,
     steps: _Steps,
@@ -177,16 +177,14 @@ def _settled_unit(
     least: float,
 ) -> str:
     """One unit for all the files: the stated one, or that in which the sizes are plausible."""
-    if role in recording.units:
-        return recording.units[role]
+    if role in reading.units:
+        return reading.units[role]
     sizes = sizes[sizes > 0]
     by_file = sizes.groupby(steps.file).median()
     if by_file.max() > _ANOTHER_UNIT * by_file.min():
-        small, large = (
-            recording.ledger.paths[int(i)] for i in (by_file.idxmin(), by_file.idxmax())
-        )
-        raise recording.refuse(
-            f"column {recording.headers[role]!r} seems to be in one unit in {small} and in another "
+        small, large = (reading.ledger.paths[int(i)] for i in (by_file.idxmin(), by_file.idxmax()))
+        raise reading.refuse(
+            f"column {reading.headers[role]!r} seems to be in one unit in {small} and in another "
             f"in {large}. Export them alike, or name the unit in each header, as in 'time [s]'."
         )
     return _unit_for(sizes.median() if typical is None else typical, least)
@@ -207,18 +205,18 @@ def _scale(rows: pd.DataFrame, role: str, factor: float) -> None:
         rows[role] = rows[role] * factor
 
 
-def _discard_rounded_clock(recording: Recording) -> None:
+def _discard_rounded_clock(reading: Reading) -> None:
     """A spreadsheet saves a long timestamp as 1.70001E+18."""
-    rows = recording.rows
+    rows = reading.rows
     for role in rows.columns.intersection(["time", "onset", "end"]):
         values = rows[role].iloc[:1000].dropna()
         rounded = values.map("{:.5e}".format).astype(float) == values
         if len(values) > 1 and (values > 1e9).all() and rounded.all() and values.duplicated().any():
-            header = recording.headers.pop(role)
+            header = reading.headers.pop(role)
             if "duration" not in rows:
-                raise recording.refuse(
+                raise reading.refuse(
                     f"column {header!r} was rounded, as a spreadsheet does on saving, so it is no "
                     "clock any more. Use the original export."
                 )
             del rows[role]
-            recording.notes.append(f"Column {header!r} was rounded, so rows keep the file's order.")
+            reading.notes.append(f"Column {header!r} was rounded, so rows keep the file's order.")

@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from gaze_kedro.errors import InputError, listing
+from gaze_kedro.common.errors import InputError, listing
 from gaze_kedro.readers.columns import LABEL_NAMES, changes
 from gaze_kedro.readers.headers import simplify
 from gaze_kedro.readers.options import NewRecordingOptions, StudyOptions
-from gaze_kedro.readers.recording import Recording
+from gaze_kedro.readers.reading import Reading
 from gaze_kedro.readers.source import open_table
 
 _CODE = re.compile(r"[A-Z]{1,4}")
@@ -48,7 +48,7 @@ def without_suffixes(path: Path) -> Path:
     return path.with_suffix("")
 
 
-def label_from_names(recording: Recording, options: StudyOptions) -> None:
+def label_from_names(reading: Reading, options: StudyOptions) -> None:
     """New recordings may have no task in their names, or columns in place of the labels."""
     if not (pattern := options.pattern):
         return
@@ -56,15 +56,15 @@ def label_from_names(recording: Recording, options: StudyOptions) -> None:
     if lenient and "<" in (taskless := re.sub(r"[^<>*/]*<task>(?!.*<)|<task>[^<>*]*", "", pattern)):
         forms.append(taskless)
     found = []
-    for path in recording.ledger.paths:
+    for path in reading.ledger.paths:
         found.append(next(filter(None, (_labels_in_name(path, form) for form in forms)), {}))
         if not (found[-1] or lenient):
             raise InputError(f"{path}: the name does not fit study.pattern={pattern}.")
     for role in LABEL_NAMES:
         labels = [each.get(role) for each in found]
-        if any(labels) and not lenient and role in recording.rows:
-            del recording.rows[role]
-        recording.supply(role, labels, "study.pattern")
+        if any(labels) and not lenient and role in reading.rows:
+            del reading.rows[role]
+        reading.supply(role, labels, "study.pattern")
 
 
 def _labels_in_name(path: Path, pattern: str) -> dict[str, str] | None:
@@ -120,23 +120,23 @@ class Design:
                 f"{listing(self.keys)} and other labels. Keep one."
             )
 
-    def name_participants(self, recording: Recording) -> None:
+    def name_participants(self, reading: Reading) -> None:
         """A table by file may say whose each file is."""
         if "file" in self.keys and "participant" in self.rows:
             owners = dict(self.rows[["file", "participant"]].dropna().to_numpy())
-            named = [owners.get(match_key(_file_key(p.name))) for p in recording.ledger.paths]
-            own = recording.rows.get("participant", recording.per_file(named)).astype(object)
-            named_rows = recording.per_file(named).astype(object)
+            named = [owners.get(match_key(_file_key(p.name))) for p in reading.ledger.paths]
+            own = reading.rows.get("participant", reading.per_file(named)).astype(object)
+            named_rows = reading.per_file(named).astype(object)
             if any(named):
-                recording.rows["participant"] = named_rows.fillna(own).astype("category")
-                recording.headers["participant"] = "study.design"
+                reading.rows["participant"] = named_rows.fillna(own).astype("category")
+                reading.headers["participant"] = "study.design"
 
-    def label(self, recording: Recording) -> None:
+    def label(self, reading: Reading) -> None:
         """Trials that the table does not list are left without a task."""
-        rows = recording.rows
+        rows = reading.rows
         if missing := [key for key in self.keys if key != "file" and key not in rows]:
-            raise recording.refuse(f"there is no {missing[0]}, by which {self.path} lists tasks.")
-        files = recording.per_file([_file_key(path.name) for path in recording.ledger.paths])
+            raise reading.refuse(f"there is no {missing[0]}, by which {self.path} lists tasks.")
+        files = reading.per_file([_file_key(path.name) for path in reading.ledger.paths])
         columns = {key: files if key == "file" else rows[key] for key in self.keys}
         starts = np.flatnonzero(changes(list(columns.values())))
         keys = pd.DataFrame({key: own.iloc[starts].astype(object) for key, own in columns.items()})
@@ -144,7 +144,7 @@ class Design:
         lengths = np.diff(starts, append=len(rows))
         for role in labels.columns.difference([*self.keys, "participant"]):
             rows[role] = pd.Categorical(labels[role]).repeat(lengths)
-            recording.headers[role] = "study.design"
+            reading.headers[role] = "study.design"
 
 
 def _file_key(name: str) -> str:

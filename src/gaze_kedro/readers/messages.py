@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from gaze_kedro.readers.recording import Recording
+from gaze_kedro.readers.reading import Reading
 from gaze_kedro.readers.source import Source
 from gaze_kedro.readers.tables import ExtendedTable, Table
 from gaze_kedro.readers.text_tables import Body, TextTable
@@ -140,11 +140,11 @@ def cut_out_messages(source: Source, pattern: re.Pattern[bytes]) -> tuple[Table,
     return TextTable([Body.of(source.path, pattern.sub(b"", text), source.known)]), messages
 
 
-def drop_message_rows(recording: Recording) -> None:
+def drop_message_rows(reading: Reading) -> None:
     """Left in, they would break a fixation in two."""
-    if "time" in recording.rows:
-        recording.drop(recording.rows["time"].isna(), "empty rows")
-    recording.ledger.rename("empty rows", "messages and empty rows")
+    if "time" in reading.rows:
+        reading.drop(reading.rows["time"].isna(), "empty rows")
+    reading.ledger.rename("empty rows", "messages and empty rows")
 
 
 def with_trials(table: Table, script: Script, clock: str | None = None) -> Table:

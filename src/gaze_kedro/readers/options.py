@@ -1,12 +1,15 @@
 """The `study` parameters."""
 
 import math
+import pkgutil
 from collections.abc import Callable
-from typing import Literal, Self
+from pathlib import Path
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, PositiveFloat
+from pydantic import AfterValidator, Field, PositiveFloat
 
-from gaze_kedro.options import Options, UserPath, folder_name
+from gaze_kedro.common.errors import listing
+from gaze_kedro.common.options import Options, UserPath, folder_name
 from gaze_kedro.scanpaths.detection import DetectionOptions
 
 AUTO = "auto"
@@ -14,6 +17,14 @@ TimeUnit = Literal["s", "ms", "us", "ns"]
 PositionUnit = Literal["px", "normalised", "deg"]
 Origin = Literal["top_left", "bottom_left", "centre"]
 Kind = Literal["samples", "fixations"]
+
+
+def _published(name: str) -> str:
+    modules = pkgutil.iter_modules([str(Path(__file__).with_name("published"))])
+    names = [module.name for module in modules if not module.name.startswith("_")]
+    if name not in names:
+        raise ValueError(f"choose from {listing(names)}")
+    return name
 
 
 class ColumnNames(Options):
@@ -80,7 +91,7 @@ class Cleaning(Options):
 
 
 class StudyOptions(Options):
-    name: Literal["borji2014", "greene2012"] | None = None
+    name: Annotated[str, AfterValidator(_published)] | None = None
     path: UserPath | None = None
     files: str | None = None
     mirror: str | None = None
@@ -107,6 +118,20 @@ class StudyOptions(Options):
     def fitting(self, has: Callable[[str], bool]) -> Self:
         """These options for one table, which `has` some columns."""
         return self
+
+    @property
+    def for_reading(self) -> Self:
+        """Without what only later steps use. Readers ask only whether a detector is named."""
+        later = {
+            "detection": DetectionOptions(
+                method="auto" if self.detection.method == "auto" else "ivt"
+            ),
+            "clean": Cleaning(unlabelled=self.clean.unlabelled),
+            "window_seconds": None,
+            "sample": "scanpath",
+            "stimuli": None,
+        }
+        return self.model_copy(update=later)
 
     @property
     def folder(self) -> str:

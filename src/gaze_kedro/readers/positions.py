@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from gaze_kedro.readers.options import Screen, StudyOptions
-from gaze_kedro.readers.recording import Recording
+from gaze_kedro.readers.reading import Reading
 
 _USUAL_CODES = [9999, 32767, 32768, 65535, 99999, -999, -9999, -32767, -32768, -99999]
 _NO_POSITION = 1e5
@@ -14,8 +14,8 @@ _LARGEST_NORMALISED, _SURELY_NOT_NORMALISED = 2, 30
 _MOST_NEGATIVE = 0.2
 
 
-def blank_lost_codes(recording: Recording, options: StudyOptions) -> None:
-    rows, codes = recording.rows, options.lost_values
+def blank_lost_codes(reading: Reading, options: StudyOptions) -> None:
+    rows, codes = reading.rows, options.lost_values
     for side in ("", "left_"):
         if not codes or f"{side}x" not in rows:
             continue
@@ -23,11 +23,11 @@ def blank_lost_codes(recording: Recording, options: StudyOptions) -> None:
         lost = _coded(x, y) if codes == "auto" else np.isin(x, codes) | np.isin(y, codes)
         if lost.any():
             first = int(np.argmax(lost))
-            recording.notes.append(
+            reading.notes.append(
                 f"Positions such as {x[first]:g}, {y[first]:g} were taken for lost gaze "
                 "(study.lost_values)."
             )
-            recording.blank(lost, side)
+            reading.blank(lost, side)
 
 
 def _coded(x: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -50,16 +50,16 @@ def _coded(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     return lost
 
 
-def settle_positions(recording: Recording, options: StudyOptions) -> None:
+def settle_positions(reading: Reading, options: StudyOptions) -> None:
     """Leave positions with the origin top left, and in pixels if the screen allows that."""
-    rows = recording.rows
+    rows = reading.rows
     sample = rows[["x", "y"]].iloc[:: len(rows) // _ROWS_OF_EVIDENCE + 1].dropna()
-    origin, screen = options.origin or recording.origin, options.screen
+    origin, screen = options.origin or reading.origin, options.screen
     centred = origin == "centre" or (not origin and ((sample < 0).mean() > _MOST_NEGATIVE).any())
-    unit = options.units.position or recording.position_unit
-    unit = unit or (None if centred else _unit_by_size(recording, sample))
+    unit = options.units.position or reading.position_unit
+    unit = unit or (None if centred else _unit_by_size(reading, sample))
     if screen and unit != "deg" and centred and not (origin and unit):
-        raise recording.refuse(
+        raise reading.refuse(
             "many positions are negative, so their origin and unit must be known to place them on "
             "study.screen. Set study.origin=centre and study.units.position (px, deg, or "
             "normalised to the screen's width and height), or leave study.screen out."
@@ -67,13 +67,13 @@ def settle_positions(recording: Recording, options: StudyOptions) -> None:
     if screen and unit == "normalised":
         rows["x"], rows["y"], unit = rows["x"] * screen.width_px, rows["y"] * screen.height_px, "px"
     if origin in ("bottom_left", "centre"):
-        _move_origin(recording, origin == "centre", _size(unit, screen))
+        _move_origin(reading, origin == "centre", _size(unit, screen))
     elif centred and not origin:
-        recording.notes.append(
+        reading.notes.append(
             "Many positions are negative, so the origin is unknown; they are kept as they are "
             "(study.origin)."
         )
-    recording.position_unit, recording.origin = unit, origin or (None if centred else "top_left")
+    reading.position_unit, reading.origin = unit, origin or (None if centred else "top_left")
 
 
 def _size(unit: str | None, screen: Screen | None) -> tuple[float, float] | None:
@@ -82,21 +82,19 @@ def _size(unit: str | None, screen: Screen | None) -> tuple[float, float] | None
     return (1, 1) if unit == "normalised" else None
 
 
-def _move_origin(recording: Recording, centred: bool, size: tuple[float, float] | None) -> None:
+def _move_origin(reading: Reading, centred: bool, size: tuple[float, float] | None) -> None:
     """Both kinds count upward. Without the screen's size, y is only turned downward."""
-    rows, (width, height) = recording.rows, size or (0, 0)
+    rows, (width, height) = reading.rows, size or (0, 0)
     rows["x"] = rows["x"] + width / 2 * centred
     rows["y"] = (height / 2 if centred else height) - rows["y"]
 
 
-def _unit_by_size(recording: Recording, sample: pd.DataFrame) -> str | None:
+def _unit_by_size(reading: Reading, sample: pd.DataFrame) -> str | None:
     reach = sample.abs().max(axis=1)
-    by_file = reach.groupby(recording.ledger.file_of(sample.index)).quantile(0.9)
+    by_file = reach.groupby(reading.ledger.file_of(sample.index)).quantile(0.9)
     if by_file.min() <= _LARGEST_NORMALISED and by_file.max() > _SURELY_NOT_NORMALISED:
-        small, large = (
-            recording.ledger.paths[int(i)] for i in (by_file.idxmin(), by_file.idxmax())
-        )
-        raise recording.refuse(
+        small, large = (reading.ledger.paths[int(i)] for i in (by_file.idxmin(), by_file.idxmax()))
+        raise reading.refuse(
             f"the files disagree on the position unit: px in {large} and normalised in {small}. "
             "Export them alike."
         )

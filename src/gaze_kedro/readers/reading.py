@@ -1,129 +1,139 @@
-"""A folder's files as recordings, one for each layout that they come in."""
+"""What a reader returns, and what the steps after it work on."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from types import ModuleType
-from typing import Any
 
-from gaze_kedro.compute.progress import track
-from gaze_kedro.errors import InputError
-from gaze_kedro.readers.discovery import Folder
-from gaze_kedro.readers.formats import format_of, known_headers, tidy
-from gaze_kedro.readers.headers import simplify
-from gaze_kedro.readers.options import StudyOptions
-from gaze_kedro.readers.recording import Recording, stack
-from gaze_kedro.readers.source import Source, open_sources
-from gaze_kedro.readers.tables import Table
-from gaze_kedro.readers.text_tables import Body, TextTable
+import numpy as np
+import pandas as pd
 
-_MOST_PROBLEMS_SHOWN = 5
-_BYTES_AT_ONCE = 2**27
+from gaze_kedro.common.errors import InputError
+from gaze_kedro.readers.ledger import Entry, Ledger
+from gaze_kedro.readers.options import Kind, Origin
+from gaze_kedro.scanpaths.table import stack_compactly
+
+# What the steps after reading need to know.
+_STORED = "format kind headers units position_unit webcam simulated label_candidates notes".split()
 
 
-class Problems:
-    """Gathers what is wrong, so that one message names all that is needed."""
+@dataclass
+class Reading:
+    """Rows of one or more files, named by role and numbered as in the ledger.
 
-    def __init__(self) -> None:
-        self._found: list[str] = []
+    A reader states what its format fixes (`kind`, `units` of times, `position_unit`, `origin`) and
+    leaves the rest to be decided for the whole study. Besides the fixation table's columns, rows
+    may have `session`, `block`, `eye`, `left_x` and its like, `time`, `end`, and for samples the
+    tracker's `fixation` number, which is -1 between fixations.
+    """
 
-    @contextmanager
-    def gathered(self) -> Iterator[None]:
-        try:
-            yield
-        except InputError as error:
-            self._found.append(str(error))
+    ledger: Ledger
+    format: str
+    rows: pd.DataFrame
+    kind: Kind | None = None
+    headers: dict[str, str] = field(default_factory=dict)
+    units: dict[str, str] = field(default_factory=dict)
+    position_unit: str | None = None
+    origin: Origin | None = None
+    pupil_unit: str | None = None
+    webcam: bool = False
+    simulated: bool = False
+    label_candidates: list[str] = field(default_factory=list)
+    columns_read: set[str] = field(default_factory=set)
+    notes: list[str] = field(default_factory=list)
+    # What is wrong with a row, by its number. It costs the row's whole trial.
+    damage: dict[int, str] = field(default_factory=dict)
 
-    def stop(self) -> None:
-        if self._found:
-            rest = len(self._found) - _MOST_PROBLEMS_SHOWN
-            shown = " Also, ".join(self._found[:_MOST_PROBLEMS_SHOWN])
-            raise InputError(shown + (f" {rest} more file(s) have problems." if rest > 0 else ""))
+    def __post_init__(self) -> None:
+        for entry in self.ledger.entries:
+            entry.format = entry.format or self.format
 
+    def as_table(self) -> pd.DataFrame:
+        """The rest goes in `attrs` as one text, since pandas copies them at every step."""
+        entries = [vars(entry) | {"path": str(entry.path)} for entry in self.ledger.entries]
+        stored = {name: getattr(self, name) for name in _STORED} | {"ledger": entries}
+        table = self.rows.copy(deep=False)
+        table.attrs = {"reading": json.dumps(stored)}
+        return table
 
-def read_folder(folder: Folder, options: StudyOptions) -> list[Recording]:
-    """Adds the files and sheets that turn out to hold no gaze to `folder.passed_over`."""
-    reader = _Reader(options)
-    for path in track(folder.files, "Reading files", len(folder.files)):
-        with reader.problems.gathered():
-            reader.add_all(_sources_with_gaze(path, folder, reader))
-    recordings = reader.finish()
-    if not recordings:
-        raise InputError(f"{options.path} holds no file with gaze positions.")
-    return by_layout(recordings)
+    @classmethod
+    def of(cls, table: pd.DataFrame) -> "Reading":
+        stored, rows = json.loads(table.attrs["reading"]), table.copy(deep=False)
+        entries = [Entry(**entry | {"path": Path(entry["path"])}) for entry in stored.pop("ledger")]
+        rows.attrs = {}
+        return cls(Ledger(entries), rows=rows, **stored)
 
+    def state(
+        self, kind: Kind | None, position_unit: str | None = None, origin: Origin | None = None
+    ) -> None:
+        """What the format fixes. A unit in the header outranks the format's usual one."""
+        self.kind, self.origin = kind, origin
+        self.position_unit = self.position_unit or position_unit
 
-def by_layout(recordings: list[Recording]) -> list[Recording]:
-    """Files that are alike are decided on together."""
-    layouts: dict[tuple[Any, ...], list[Recording]] = {}
-    for each in recordings:
-        roles = frozenset((role, simplify(header)) for role, header in each.headers.items())
-        stated = each.kind, each.position_unit, each.origin, each.pupil_unit
-        layouts.setdefault((each.format, roles, *stated, *sorted(each.units.items())), []).append(
-            each
-        )
-    return [stack(alike) for alike in layouts.values()]
+    def drop(self, unwanted: pd.Series | np.ndarray, reason: str) -> None:
+        """Remove rows, keeping count of why."""
+        if (unwanted := np.asarray(unwanted, bool)).any():
+            self.ledger.leave_out(self.rows.index[unwanted], reason, self.weights(unwanted))
+            self.select(~unwanted)
 
+    def weights(self, which: np.ndarray | slice = slice(None)) -> np.ndarray | None:
+        """How many of its file's rows each row stands for, where that is not one."""
+        return self.rows["samples"].to_numpy()[which] if "samples" in self.rows else None
 
-class _Reader:
-    def __init__(self, options: StudyOptions) -> None:
-        self.options, self.known, self.problems = options, known_headers(options), Problems()
-        self._recordings: list[Recording] = []
-        self._waiting: dict[tuple[ModuleType, Any], list[Body]] = {}
-        self._waiting_bytes = 0
+    def select(self, which: np.ndarray) -> None:
+        """A column at a time, so that a large table is never held twice."""
+        index = self.rows.index[which]
+        columns = {name: self.rows[name].array for name in self.rows}
+        del self.rows
+        for name, values in columns.items():
+            columns[name] = values[which]
+        self.rows = pd.DataFrame(columns, index, copy=False)
 
-    def add_all(self, sources: list[Source]) -> None:
-        for source in sources:
-            self._add(source)
+    def blank(self, lost: pd.Series | np.ndarray, side: str = "") -> None:
+        """Mark gaze as lost. The rows stay until it is known how much of each trial that is."""
+        for name in self.rows.columns.intersection([f"{side}{n}" for n in ("x", "y", "pupil")]):
+            self.rows[name] = self.rows[name].mask(np.asarray(lost, bool))
 
-    def _add(self, source: Source) -> None:
-        module = format_of(source)
-        if hasattr(module, "read"):
-            self._recordings.append(module.read(source, self.options))
-        elif not source.is_delimited:
-            self._read_table(module, source.table)
+    def keep_on_surface(self) -> None:
+        """By the true or false `on_surface` column. A sample off the surface is a lost one."""
+        off = ~self.rows.pop("on_surface").astype("string").str.casefold().isin(["true", "1"])
+        if self.kind == "samples":
+            self.blank(off)
         else:
-            if self._waiting_bytes > _BYTES_AT_ONCE:
-                self._read_waiting()
-            self._waiting.setdefault((module, source.body.layout), []).append(source.body)
-            self._waiting_bytes += len(source.content)
+            self.drop(off, "fixations off the surface")
 
-    def finish(self) -> list[Recording]:
-        self._read_waiting()
-        self.problems.stop()
-        return self._recordings
+    def per_file(self, labels: Sequence[str | None]) -> pd.Series:
+        """A column from one label for each file."""
+        codes, names = pd.factorize(np.array(labels, object))
+        column = pd.Categorical.from_codes(codes[self.ledger.file_of(self.rows.index)], names)
+        return pd.Series(column, self.rows.index)
 
-    def _read_waiting(self) -> None:
-        for module, layout in list(self._waiting):
-            self._read_table(module, TextTable(self._waiting.pop((module, layout))))
-        self._waiting_bytes = 0
+    def supply(self, role: str, labels: Sequence[str | None], source: str) -> None:
+        """Labels from outside the table, unless it has a column for them."""
+        if role not in self.rows and any(labels):
+            self.rows[role], self.headers[role] = self.per_file(labels), source
 
-    def _read_table(self, module: ModuleType, table: Table) -> None:
-        with self.problems.gathered():
-            self._recordings.append(module.read_table(table, self.options))
+    def refuse(self, problem: str) -> InputError:
+        return InputError(f"{self.ledger.name}: {problem}")
 
 
-def _sources_with_gaze(path: Path, folder: Folder, reader: _Reader) -> list[Source]:
-    try:
-        sources = open_sources(path, reader.known)
-    except InputError as error:
-        if path not in folder.doubtful:
-            raise
-        folder.passed_over[path] = str(error).removeprefix(f"{path} ")
-        return []
-    if len(sources) == 1 and path not in folder.doubtful:
-        return sources
-    with_gaze = [source for source in sources if _has_gaze(source, reader.options)]
-    if not with_gaze and path not in folder.doubtful:
-        # Reading them says what each lacks.
-        return sources
-    others = (source.path for source in sources if source not in with_gaze)
-    folder.passed_over |= dict.fromkeys(others, "no gaze positions")
-    return with_gaze
-
-
-def _has_gaze(source: Source, options: StudyOptions) -> bool:
-    try:
-        return format_of(source) is not tidy or tidy.has_positions(source.table, options)
-    except InputError:
-        return False
+def stack(readings: list[Reading]) -> Reading:
+    """One reading with the first one's settings, and everyone's rows."""
+    if len(readings) == 1:
+        return readings[0]
+    ledger = Ledger([entry for each in readings for entry in each.ledger.entries])
+    firsts = np.cumsum([0, *(len(each.ledger.entries) for each in readings[:-1])])
+    shifted = [(each, ledger.entries[i].offset) for each, i in zip(readings, firsts, strict=True)]
+    rows = stack_compactly([each.rows for each in readings])
+    rows.index = np.concatenate([each.rows.index.to_numpy() + shift for each, shift in shifted])
+    return replace(
+        readings[0],
+        ledger=ledger,
+        rows=rows,
+        headers={role: name for each in readings for role, name in each.headers.items()},
+        webcam=any(each.webcam for each in readings),
+        simulated=any(each.simulated for each in readings),
+        label_candidates=list(dict.fromkeys(n for r in readings for n in r.label_candidates)),
+        notes=list(dict.fromkeys(note for each in readings for note in each.notes)),
+        damage={row + shift: why for each, shift in shifted for row, why in each.damage.items()},
+    )

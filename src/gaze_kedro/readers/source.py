@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from gaze_kedro.errors import InputError
+from gaze_kedro.common.errors import InputError
 from gaze_kedro.readers.files import HDF5, as_utf8, check_size, is_text, read_bytes
 from gaze_kedro.readers.headers import first_lines, header_score
 from gaze_kedro.readers.tables import Table, TypedTable

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gaze_kedro.errors import InputError
+from gaze_kedro.common.errors import InputError
 from gaze_kedro.readers.headers import Header, find_header
 from gaze_kedro.readers.ledger import Entry, Ledger
 from gaze_kedro.readers.numbers import MISSING, shows_mark
@@ -114,7 +114,9 @@ class TextTable(Table):
         names = delimiter.join(b"%d" % index for index in range(spare + 1))
         # A row with only this mark in the spare column stands before each file's rows.
         mark = b"\n" + (b'""' + delimiter) * spare + _MARK.encode()
-        pieces = [p for body in self._bodies for p in (mark, b"\n" * bool(body.rows), body.rows)]
+        pieces = [
+            p for body in self._bodies for p in (mark, b"\n" if body.rows else b"", body.rows)
+        ]
         try:
             # A column that mixes numbers and text is no surprise here: the cell is found later.
             with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):

@@ -4,30 +4,30 @@ import numpy as np
 import pandas as pd
 
 from gaze_kedro.readers.options import StudyOptions
-from gaze_kedro.readers.recording import Recording
+from gaze_kedro.readers.reading import Reading
 
 _GOOD, _BAD = {"true", "valid", "yes", "1"}, {"false", "invalid", "no", "0"}
 
 
-def blank_invalid(recording: Recording, options: StudyOptions, trusted: bool) -> None:
+def blank_invalid(reading: Reading, options: StudyOptions, trusted: bool) -> None:
     """In a plain table such a column may describe the trial, as a cue's validity does.
 
     Unless the format is `trusted` or the user named it, it counts only if it changes within trials.
     """
-    rows, named = recording.rows, options.columns.given()
+    rows, named = reading.rows, options.columns.given()
     for role in rows.columns.intersection(["validity", "left_validity", "confidence"]):
         values = rows.pop(role)
-        side, header = "left_" if role.startswith("left_") else "", recording.headers[role]
+        side, header = "left_" if role.startswith("left_") else "", reading.headers[role]
         lost = _doubtful(values, options) if role == "confidence" else _invalid(values, header)
         if lost is None or not (trusted or role in named or varies_within_trials(values, rows)):
-            recording.label_candidates.append(recording.headers.pop(role))
+            reading.label_candidates.append(reading.headers.pop(role))
         elif lost.all() and not side and "left_x" not in rows:
-            raise recording.refuse(
+            raise reading.refuse(
                 f"column {header!r} marks no row as valid. Check the recording, or if the column "
                 f"means something else, set study.columns.{role}=null."
             )
         else:
-            recording.blank(lost, side)
+            reading.blank(lost, side)
 
 
 def varies_within_trials(values: pd.Series, rows: pd.DataFrame) -> bool:

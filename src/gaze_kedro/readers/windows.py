@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 
 from gaze_kedro.readers.columns import joined
-from gaze_kedro.readers.recording import Recording
+from gaze_kedro.readers.reading import Reading
 from gaze_kedro.scanpaths.segments import Segments
 
 
-def cut_into_windows(recording: Recording, seconds: float) -> None:
+def cut_into_windows(reading: Reading, seconds: float) -> None:
     """The `recording` column remembers the whole, so that splits keep its windows together."""
-    rows = recording.rows
+    rows = reading.rows
     trial = Segments.of(rows).trial
     duration = rows["duration"].fillna(0) if "duration" in rows else pd.Series(0.0, rows.index)
     if "onset" in rows:
@@ -19,10 +19,10 @@ def cut_into_windows(recording: Recording, seconds: float) -> None:
     elif "duration" in rows:
         start = duration.groupby(trial).cumsum() - duration
     else:
-        raise recording.refuse("study.window_seconds needs onsets or durations.")
+        raise reading.refuse("study.window_seconds needs onsets or durations.")
     length = 1000 * seconds
     window = (start.fillna(0) // length).astype(int)
     end = (start + duration).groupby(trial).transform("max")
-    recording.rows = rows.assign(recording=rows["trial"], trial=joined([rows["trial"], window + 1]))
+    reading.rows = rows.assign(recording=rows["trial"], trial=joined([rows["trial"], window + 1]))
     stub = np.logical_and(window > 0, end - window * length < length / 2)
-    recording.drop(stub, "fixations in a last window of under half the length")
+    reading.drop(stub, "fixations in a last window of under half the length")

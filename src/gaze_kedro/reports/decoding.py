@@ -9,10 +9,10 @@ from gaze_kedro.reports import decoding_figures as figures
 from gaze_kedro.reports import explanation_figures as explanations
 from gaze_kedro.reports.budgets import decoder_budgets, generator_budgets
 from gaze_kedro.reports.formats import gain_interval, percent, percent_interval, stamp_for
-from gaze_kedro.reports.page import Drawing, Report, render
+from gaze_kedro.reports.page import TEMPLATES, Drawing, Report, render
 from gaze_kedro.reports.paper_grid import paper_grids, training_label
 from gaze_kedro.reports.scanpath_figures import example_scanpaths
-from gaze_kedro.scanpaths.table import REAL
+from gaze_kedro.scanpaths.table import NO_GENERATOR
 from gaze_kedro.scoring.results import DecodingResults
 from gaze_kedro.scoring.verdict import AUDIENCE, CLUES
 
@@ -51,7 +51,7 @@ def decoding_report(results: DecodingResults, stimuli: Stimuli) -> Report:
             if name.startswith("pooled")
         }
     return render(
-        "decoding.html",
+        TEMPLATES / "decoding.html",
         title=f"Task decoding: {results.info.name}",
         answer=" ".join([results.verdict["sentence"], _augmentation(results)]).strip(),
         tables=tables,
@@ -99,7 +99,9 @@ def _control_table(controls: pd.DataFrame) -> pd.DataFrame:
 def _augmentation(results: DecodingResults) -> str:
     """Judged at the largest amount of each generator, not at the best one."""
     rows = results.headline_rows
-    largest = rows[rows["generator"] != REAL].sort_values("synthetic_ratio").groupby("generator")
+    largest = (
+        rows[rows["generator"] != NO_GENERATOR].sort_values("synthetic_ratio").groupby("generator")
+    )
     clauses = []
     for name, group in largest:
         row = group.iloc[-1]

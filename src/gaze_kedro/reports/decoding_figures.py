@@ -7,7 +7,7 @@ import pandas as pd
 
 from gaze_kedro.reports.page import GREY, colour
 from gaze_kedro.reports.scanpath_figures import panels
-from gaze_kedro.scanpaths.table import REAL
+from gaze_kedro.scanpaths.table import NO_GENERATOR
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -27,7 +27,7 @@ def draw_intervals(axes: "Axes", x: np.ndarray, rows: pd.DataFrame, shade: str, 
 
 def accuracy_by_amount(figure: "Figure", scores: pd.DataFrame) -> None:
     decoders = list(scores["decoder"].unique())
-    generators = [name for name in scores["generator"].unique() if name != REAL]
+    generators = [name for name in scores["generator"].unique() if name != NO_GENERATOR]
     if not generators:
         axes = figure.subplots()
         for index in range(len(decoders)):
@@ -41,11 +41,13 @@ def accuracy_by_amount(figure: "Figure", scores: pd.DataFrame) -> None:
     for axes, decoder in zip(panels(figure, len(decoders), 2.3, 3), decoders, strict=True):
         rows = scores[scores["decoder"] == decoder]
         for index, generator in enumerate(generators):
-            line = rows[rows["generator"].isin([REAL, generator])]
+            line = rows[rows["generator"].isin([NO_GENERATOR, generator])]
             ratios = line["synthetic_ratio"].to_numpy()
             shift = (index - (len(generators) - 1) / 2) * nudge * (ratios > 0)
             draw_intervals(axes, ratios + shift, line, colour(index), generator)
-        draw_intervals(axes, np.zeros(1), rows[rows["generator"] == REAL], "black", "real only")
+        draw_intervals(
+            axes, np.zeros(1), rows[rows["generator"] == NO_GENERATOR], "black", "real only"
+        )
         chance_line(axes, rows["chance"].iloc[0])
         axes.set(title=decoder, xticks=rows["synthetic_ratio"].unique())
         axes.tick_params(labelbottom=True)
@@ -88,9 +90,11 @@ def pooled_audit(figure: "Figure", scores: pd.DataFrame) -> None:
         ("pooled", "real"): ("pooled, true labels", "o-", colour(1)),
         ("pooled", "shuffled"): ("pooled, shuffled labels", "s--", colour(4)),
     }
-    generators = [name for name in scores["generator"].unique() if name != REAL] or [REAL]
+    generators = [name for name in scores["generator"].unique() if name != NO_GENERATOR] or [
+        NO_GENERATOR
+    ]
     for axes, generator in zip(panels(figure, len(generators), 2.8), generators, strict=True):
-        rows = scores[scores["generator"].isin([REAL, generator])]
+        rows = scores[scores["generator"].isin([NO_GENERATOR, generator])]
         for key, group in rows.groupby(["protocol", "labels"]):
             label, style, shade = series.get(key, (key[0], "D-", colour(0)))
             means = 100 * group.groupby("synthetic_ratio")["accuracy"].mean()

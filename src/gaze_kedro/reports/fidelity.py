@@ -9,7 +9,7 @@ from gaze_kedro.protocols.splits import Split
 from gaze_kedro.reports import fidelity_figures as figures
 from gaze_kedro.reports.budgets import generator_budgets
 from gaze_kedro.reports.formats import BLANK, stamp_for
-from gaze_kedro.reports.page import Report, render
+from gaze_kedro.reports.page import TEMPLATES, Report, render
 from gaze_kedro.reports.paper_grid import PUBLISHED_KS
 from gaze_kedro.scanpaths.table import StudyInfo
 
@@ -49,7 +49,7 @@ def fidelity_report(
     details = _table(scores, [name for name in scores if name.startswith("ks_")])
     published = {name: PUBLISHED_KS[name] for name in samples if name in PUBLISHED_KS}
     return render(
-        "fidelity.html",
+        TEMPLATES / "fidelity.html",
         title=f"Synthetic gaze: {info.name}",
         answer=" ".join(_verdict(row) for name, row in scores.iterrows() if name != HELD_OUT)
         or "No generator is enabled in the catalog.",

@@ -31,7 +31,7 @@ _STYLE: dict[Any, Any] = {
     "text.parse_math": False,
 }
 
-TEMPLATES = sorted(Path(__file__).with_name("templates").glob("*.html"))
+TEMPLATES = Path(__file__).with_name("templates")
 
 Drawing = Callable[["Figure"], None]
 
@@ -68,7 +68,7 @@ def to_svg(drawing: Drawing, stamp: str = "") -> str:
 
 
 def render(
-    template: str,
+    template: Path,
     *,
     title: str,
     answer: str,
@@ -80,14 +80,16 @@ def render(
     **context: Any,
 ) -> Report:
     """`stamp` marks the page, the terminal summary and every figure, as for simulated data."""
-    from jinja2 import Environment, PackageLoader, StrictUndefined
+    from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
     figures = {name: to_svg(drawing, stamp) for name, drawing in drawings.items()}
     pages = Environment(
-        loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined
+        loader=FileSystemLoader([template.parent, TEMPLATES]),
+        autoescape=True,
+        undefined=StrictUndefined,
     )
     pages.filters |= {"percent": percent, "points": points, "interval": percent_interval}
-    html = pages.get_template(template).render(
+    html = pages.get_template(template.name).render(
         title=title,
         answer=answer,
         tables=tables,

@@ -4,7 +4,7 @@ import pandas as pd
 
 from gaze_kedro.protocols.splits import POOLED
 from gaze_kedro.reports.formats import percent
-from gaze_kedro.scanpaths.table import REAL
+from gaze_kedro.scanpaths.table import NO_GENERATOR
 
 HEADINGS = {
     "random_forest": "RF",
@@ -16,7 +16,7 @@ HEADINGS = {
 PUBLISHED_KS = {"ctgan": 0.73, "copulagan": 0.83, "gretel_ctgan": 0.90}
 # Accuracy in %, as published for the paper's own study: 320 trials, four tasks.
 PUBLISHED = {
-    (REAL, 0): (28.1, 32.8, 35.9, 34.4, 34.6),
+    (NO_GENERATOR, 0): (28.1, 32.8, 35.9, 34.4, 34.6),
     ("ctgan", 1): (32.8, 32.3, 43.0, 39.1, 70.0),
     ("ctgan", 2): (33.3, 33.6, 48.0, 38.7, 64.0),
     ("ctgan", 3): (34.4, 34.7, 37.1, 40.9, 73.0),
@@ -65,4 +65,4 @@ def paper_grids(scores: pd.DataFrame, fits: pd.DataFrame | None) -> dict[str, pd
 
 
 def training_label(generator: str, ratio: float) -> str:
-    return "real only" if generator == REAL else f"+{ratio:g}× {generator}"
+    return "real only" if generator == NO_GENERATOR else f"+{ratio:g}× {generator}"

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from gaze_kedro.errors import listing
+from gaze_kedro.common.errors import listing
 from gaze_kedro.protocols.problems import find_problems
 from gaze_kedro.reports.formats import stamp_for
-from gaze_kedro.reports.page import Report, colour, render
+from gaze_kedro.reports.page import TEMPLATES, Report, colour, render
 from gaze_kedro.reports.scanpath_figures import frame_screen
 from gaze_kedro.scanpaths.setup import lost_shares
 from gaze_kedro.scanpaths.table import StudyInfo, trials_of
@@ -47,7 +47,7 @@ def quality_report(fixations: pd.DataFrame, files: pd.DataFrame) -> Report:
         summary += f" {_lost_percent(loss, np.zeros(len(loss))).item()}% of the gaze was lost."
     sample = fixations.iloc[:: len(fixations) // _PLOTTED_FIXATIONS + 1]
     return render(
-        "quality.html",
+        TEMPLATES / "quality.html",
         title=f"Data quality: {info.name}",
         answer="\n".join([summary, *info.notes]),
         cautions=problems,

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from pydantic import PositiveFloat
 
-from gaze_kedro.options import Options
+from gaze_kedro.common.options import Options
 from gaze_kedro.scanpaths.detectors import DETECTORS, Gaze
 from gaze_kedro.scanpaths.segments import Segments, divide
 from gaze_kedro.scanpaths.table import in_batches, trial_starts

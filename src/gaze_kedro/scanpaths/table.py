@@ -16,7 +16,7 @@ SETUP = ["screen", "sampling_hz", "lost_share"]
 COLUMNS = [*TRIAL, *LABELS, "onset", *MEASURES, *SETUP]
 TEXT = [*TRIAL, *LABELS, "screen"]
 # The `generator` of rows that are real.
-REAL = "none"
+NO_GENERATOR = "none"
 _ROWS_AT_ONCE = 20_000
 
 

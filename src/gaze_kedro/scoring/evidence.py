@@ -4,12 +4,11 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
+from gaze_kedro.common.errors import InputError
 from gaze_kedro.compute.jobs import reused
 from gaze_kedro.compute.options import ComputeOptions
 from gaze_kedro.compute.worker import Job
-from gaze_kedro.decoders.crossval import predict_rounds, real_rounds
 from gaze_kedro.decoders.options import DecodingOptions
-from gaze_kedro.errors import InputError
 from gaze_kedro.protocols.design import assignment_of, ordered_trials
 from gaze_kedro.protocols.equal_length import common_length, cut_to_length
 from gaze_kedro.protocols.splits import (
@@ -24,6 +23,7 @@ from gaze_kedro.scanpaths.table import trials_of
 from gaze_kedro.scanpaths.timing import is_timed
 from gaze_kedro.scoring.confounds import Confounds, explaining_losses, find_confounds, smallest_p
 from gaze_kedro.scoring.controls import run_controls
+from gaze_kedro.scoring.crossval import predict_rounds, real_rounds
 from gaze_kedro.scoring.permutations import SIGNIFICANCE, PermutationTest, permutation_test
 from gaze_kedro.scoring.scores import headline_predictions, score_predictions
 

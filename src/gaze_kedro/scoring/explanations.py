@@ -9,11 +9,11 @@ from gaze_kedro.compute.jobs import run_jobs
 from gaze_kedro.compute.options import ComputeOptions
 from gaze_kedro.compute.seeds import rng_for
 from gaze_kedro.compute.worker import Job
-from gaze_kedro.decoders.crossval import Round, predict_rounds
 from gaze_kedro.decoders.options import DecoderSpec
 from gaze_kedro.protocols.splits import Split
-from gaze_kedro.scanpaths.table import REAL, trials_of
+from gaze_kedro.scanpaths.table import NO_GENERATOR, trials_of
 from gaze_kedro.scanpaths.timing import is_timed, until, viewing_times
+from gaze_kedro.scoring.crossval import Round, predict_rounds
 from gaze_kedro.scoring.intervals import balanced_accuracy, scored
 
 _FAMILIES = {
@@ -82,4 +82,4 @@ def accuracy_by_viewing(
 
 
 def _until(fixations: pd.DataFrame, limit: float) -> pd.DataFrame:
-    return until(fixations, limit).assign(generator=REAL)
+    return until(fixations, limit).assign(generator=NO_GENERATOR)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from gaze_kedro.decoders.options import DecodingOptions
 from gaze_kedro.protocols.splits import POOLED
-from gaze_kedro.scanpaths.table import REAL, StudyInfo, trials_of
+from gaze_kedro.scanpaths.table import NO_GENERATOR, StudyInfo, trials_of
 from gaze_kedro.scoring.scores import headline_predictions
 
 
@@ -50,7 +50,7 @@ class DecodingResults:
 
     @property
     def headline(self) -> pd.Series:
-        return self.headline_rows[self.headline_rows["generator"] == REAL].iloc[0]
+        return self.headline_rows[self.headline_rows["generator"] == NO_GENERATOR].iloc[0]
 
     @property
     def headline_predictions(self) -> pd.DataFrame:

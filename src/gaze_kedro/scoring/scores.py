@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from gaze_kedro.protocols.splits import POOLED
-from gaze_kedro.scanpaths.table import REAL
+from gaze_kedro.scanpaths.table import NO_GENERATOR
 from gaze_kedro.scoring.intervals import balanced_accuracy, paired_gain, scored
 
 KEY = ["protocol", "labels", "generator", "synthetic_ratio", "decoder"]
@@ -43,14 +43,14 @@ def score_predictions(predictions: pd.DataFrame, resamples: int, seed: int) -> p
             row |= _pooled(group)
         else:
             row |= _held_out(group, resamples, seed)
-            if generator != REAL:
-                baseline = groups[protocol, labels, REAL, 0.0, decoder]
+            if generator != NO_GENERATOR:
+                baseline = groups[protocol, labels, NO_GENERATOR, 0.0, decoder]
                 row |= paired_gain(group, baseline, resamples, seed)
         rows.append(row)
     scores = pd.DataFrame(rows, columns=_COLUMNS)
     order = scores.assign(
         protocol=scores["protocol"] == POOLED,
-        generator=scores["generator"].replace(REAL, ""),
+        generator=scores["generator"].replace(NO_GENERATOR, ""),
         decoder=pd.factorize(scores["decoder"])[0],
     )
     return scores.loc[order.sort_values(KEY).index].reset_index(drop=True)

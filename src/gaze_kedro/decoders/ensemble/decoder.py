@@ -4,11 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import minimize
-from scipy.special import chdtri, log_softmax, softmax
-from sklearn.utils.class_weight import compute_sample_weight
+from scipy.special import softmax
 
 from gaze_kedro.decoders.base import Decoder
+from gaze_kedro.decoders.ensemble.blend import GENERAL_SHARES, PARTICULAR_SHARES, learn_weights
 from gaze_kedro.decoders.ensemble.experts import (
     SYNTHETIC,
     Expert,
@@ -19,17 +18,14 @@ from gaze_kedro.decoders.ensemble.experts import (
     Trials,
 )
 from gaze_kedro.decoders.ensemble.rhythm import rhythm_features
-from gaze_kedro.decoders.ensemble.shares import GENERAL_SHARES, PARTICULAR_SHARES, in_order
 from gaze_kedro.decoders.ensemble.stand_in import predict_linearly
 from gaze_kedro.protocols.design import whole_recordings
 from gaze_kedro.protocols.splits import group_folds
 from gaze_kedro.scanpaths.features import TrialFeatures
-from gaze_kedro.scanpaths.table import REAL, in_batches, measures_of, trials_of
+from gaze_kedro.scanpaths.table import NO_GENERATOR, in_batches, measures_of, trials_of
 
 _INNER_FOLDS = 5
 _FEWEST_TRIALS_OF_A_STIMULUS = 4
-_SIGNIFICANCE, _SIZE_PENALTY = 0.001, 0.25
-_LEAST_WEIGHT = 1e-4
 
 
 class Ensemble(Decoder):
@@ -42,42 +38,36 @@ class Ensemble(Decoder):
 
     def _fit(self, fixations: pd.DataFrame, codes: np.ndarray) -> None:
         table = trials_of(fixations)
-        real = (
-            (table["generator"] == REAL).to_numpy()
-            if "generator" in table
-            else np.ones(len(table), bool)
-        )
+        real = np.ones(len(table), bool)
+        if "generator" in table:
+            real = (table["generator"] == NO_GENERATOR).to_numpy()
         self._learn_inputs(fixations, table[real])
-        ways = self._inner_folds(table[real], codes[real])
-        folds = np.full((len(ways), len(table)), SYNTHETIC)
-        folds[:, real] = ways
-        # Synthetic trials count as one observer, whose mean holds no one's habits.
-        observers = pd.factorize(table["participant"].where(real))[0]
-        labels = Labels(codes, observers, folds, len(self.classes_))
+        labels = self._labels(table, real, codes)
+        together, by_stimulus = self._trials(fixations)
 
         self.general_: list[Expert] = [Movement(), Places(), Forest()]
-        self.particular_: list[Expert] = [Movement(), Places()] if self.stimuli_ else []
-        pooled, grouped = self._trials(fixations)
-        general = np.hstack([expert.fit(pooled, labels, self.seed) for expert in self.general_])
-        by_people = replace(labels, folds=folds[:1])
-        particular = [expert.fit(grouped, by_people, self.seed)[0] for expert in self.particular_]
+        general = np.hstack([expert.fit(together, labels, self.seed) for expert in self.general_])
+        on_new_people, on_new_stimuli = general[0], general[-1]
         # Alone they judge only new stimuli, and folds that share stimuli would flatter them.
-        self.general_weights_ = _blend(general[-1][:, real], codes[real], in_order(GENERAL_SHARES))
-        if particular:
-            known = real & pd.notna(grouped.groups)
-            self.weights_ = _blend(
-                np.vstack([general[0], *particular])[:, known],
-                codes[known],
-                in_order(PARTICULAR_SHARES),
-            )
+        self.general_weights_ = learn_weights(on_new_stimuli[:, real], codes[real], GENERAL_SHARES)
+
+        self.particular_: list[Expert] = [Movement(), Places()] if self.stimuli_ else []
+        if self.particular_:
+            by_people = replace(labels, folds=labels.folds[:1])
+            particular = [
+                each.fit(by_stimulus, by_people, self.seed)[0] for each in self.particular_
+            ]
+            known = real & pd.notna(by_stimulus.groups)
+            scores = np.vstack([on_new_people, *particular])
+            self.weights_ = learn_weights(scores[:, known], codes[known], PARTICULAR_SHARES)
 
     def predict_proba(self, fixations: pd.DataFrame) -> np.ndarray:
-        pooled, grouped = self._trials(fixations)
-        general = [expert.scores(pooled) for expert in self.general_]
+        together, by_stimulus = self._trials(fixations)
+        general = [expert.scores(together) for expert in self.general_]
         logits = np.tensordot(self.general_weights_, np.vstack(general), 1)
-        if (known := pd.notna(grouped.groups)).any():
-            scores = np.vstack(general + [expert.scores(grouped) for expert in self.particular_])
-            logits[known] = np.tensordot(self.weights_, scores, 1)[known]
+        if (known := pd.notna(by_stimulus.groups)).any():
+            particular = [expert.scores(by_stimulus) for expert in self.particular_]
+            logits[known] = np.tensordot(self.weights_, np.vstack(general + particular), 1)[known]
         return softmax(logits, axis=1)
 
     def predict_relabelled(
@@ -106,6 +96,14 @@ class Ensemble(Decoder):
         grouped = Trials(fixations[["participant", "trial", *self.measures_]], features, groups)
         return replace(grouped, groups=np.full(len(groups), "all", object)), grouped
 
+    def _labels(self, table: pd.DataFrame, real: np.ndarray, codes: np.ndarray) -> Labels:
+        ways = self._inner_folds(table[real], codes[real])
+        folds = np.full((len(ways), len(table)), SYNTHETIC)
+        folds[:, real] = ways
+        # Synthetic trials count as one observer, whose mean holds no one's habits.
+        observers = pd.factorize(table["participant"].where(real))[0]
+        return Labels(codes, observers, folds, task_count=len(self.classes_))
+
     def _inner_folds(self, real: pd.DataFrame, codes: np.ndarray) -> list[np.ndarray]:
         """Folds that hold out people; then, given several stimuli, folds that hold out those."""
         participants = real["participant"].to_numpy()
@@ -116,21 +114,3 @@ class Ensemble(Decoder):
             group_folds(unit, codes, _INNER_FOLDS, np.random.default_rng(self.seed))
             for unit in units
         ]
-
-
-def _blend(scores: np.ndarray, codes: np.ndarray, prior: np.ndarray) -> np.ndarray:
-    """Positive weights that minimise held-out log loss, which also calibrates the result."""
-    scale = scores.std(axis=(1, 2)) + 1e-3
-    scores, truth = scores / scale[:, None, None], np.eye(scores.shape[2])[codes]
-    importance, prior = compute_sample_weight("balanced", codes)[:, None], prior / prior.sum()
-
-    def loss(weights: np.ndarray) -> float:
-        log_probabilities = log_softmax(np.tensordot(weights, scores, 1), axis=1)
-        return _SIZE_PENALTY * weights.sum() ** 2 - (importance * truth * log_probabilities).sum()
-
-    positive = [(_LEAST_WEIGHT, None)]
-    scaled = minimize(lambda size: loss(size * prior), [1.0], bounds=positive)
-    free = minimize(loss, prior, bounds=positive * len(prior))
-    # A likelihood-ratio test: in a small study, fitting every weight mostly fits noise.
-    convincing = 2 * (scaled.fun - free.fun) > chdtri(len(prior) - 1, _SIGNIFICANCE)
-    return (free.x if convincing else scaled.x * prior) / scale

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from sklearn.kernel_approximation import Nystroem
 
+from gaze_kedro.decoders.ensemble.blend import GENERAL_SHARES, PARTICULAR_SHARES
 from gaze_kedro.decoders.ensemble.experts import (
     FEATURE_PENALTY,
     MAP_PENALTY,
@@ -20,7 +21,6 @@ from gaze_kedro.decoders.ensemble.experts import (
     task_targets,
 )
 from gaze_kedro.decoders.ensemble.maps import VIEWS, GazeMaps
-from gaze_kedro.decoders.ensemble.shares import GENERAL_SHARES, PARTICULAR_SHARES
 
 _LANDMARKS, _KERNEL_PENALTY = 400, 1.0
 _BLENDS = ("default", "places", "kernel")
@@ -33,7 +33,7 @@ def predict_linearly(
     observers: np.ndarray,
     seed: int,
 ) -> np.ndarray:
-    """Task codes as (blends, labelings, test trials). Trials come pooled, then by stimulus."""
+    """Task codes as (blends, labelings, test trials). Trials come together, then by stimulus."""
     tasks, known = labelings.max() + 1, pd.notna(test[1].groups)
     members = _Members(labelings, observers, seed)
     blends = {name: np.zeros((len(known), len(labelings), tasks), np.float32) for name in _BLENDS}

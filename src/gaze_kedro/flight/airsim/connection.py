@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from gaze_kedro.errors import InputError, SimulatorLost
+from gaze_kedro.common.errors import InputError, SimulatorLost
 from gaze_kedro.flight.airsim.options import AirSimOptions
 
 _IMAGE_ATTEMPTS = 20

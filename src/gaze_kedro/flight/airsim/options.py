@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field, PositiveFloat
 
-from gaze_kedro.options import Options
+from gaze_kedro.common.options import Options
 
 Place = tuple[float, float, float]
 

@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from gaze_kedro.errors import InputError
-from gaze_kedro.flight import task
+from gaze_kedro.common.errors import InputError
+from gaze_kedro.flight import rules
 from gaze_kedro.flight.airsim.connection import Connection
 from gaze_kedro.flight.airsim.options import AirSimOptions
 from gaze_kedro.flight.environment import FlightEnvironment
 from gaze_kedro.flight.learning.frames import shrink
-from gaze_kedro.flight.task import Pose
+from gaze_kedro.flight.rules import Pose
 
 _SETTLING_SECONDS, _SETTLING_ATTEMPTS, _SETTLED_METRES = 0.3, 5, 0.5
 
@@ -38,7 +38,7 @@ class AirSimSimulator(FlightEnvironment):
         airsim.object_place(self._options.truck)
         self._place_truck()
         place = np.array(start.drone)
-        heading = task.start_heading(_from_airsim(self._truck - place)[:2], self.np_random)
+        heading = rules.start_heading(_from_airsim(self._truck - place)[:2], self.np_random)
         # A new pose takes effect later and keeps the old velocity, so hover until it holds.
         for _ in range(_SETTLING_ATTEMPTS):
             airsim.place_drone(place, heading)
@@ -59,24 +59,24 @@ class AirSimSimulator(FlightEnvironment):
 
     def _advance(self, controls: np.ndarray) -> None:
         airsim, (roll, pitch, throttle, yaw) = self._connection, np.clip(controls, -1, 1)
-        velocity = task.FULL_SPEED * np.array([roll, pitch]) @ self._state()[0].axes
+        velocity = rules.FULL_SPEED * np.array([roll, pitch]) @ self._state()[0].axes
         airsim.command(
             velocity[::-1],
-            self._drone[2] + task.FULL_DESCENT * throttle,
-            np.degrees(task.FULL_TURN) * yaw,
+            self._drone[2] + rules.FULL_DESCENT * throttle,
+            np.degrees(rules.FULL_TURN) * yaw,
         )
         self._steps += 1
         if self._moving:
             self._place_truck()
-        airsim.advance(task.STEP_SECONDS)
+        airsim.advance(rules.STEP_SECONDS)
         self._drone, self._heading = airsim.drone()
         collided = airsim.last_collision() != self._known_collision
-        self._outcome = task.outcome_of(collided, self._truck - self._drone, self._steps)
+        self._outcome = rules.outcome_of(collided, self._truck - self._drone, self._steps)
 
     def _place_truck(self) -> None:
         legs = np.diff(self._route, axis=0)
         milestones = np.append(0, np.cumsum(np.linalg.norm(legs, axis=1)))
-        driven = self._options.truck_speed * self._steps * task.STEP_SECONDS
+        driven = self._options.truck_speed * self._steps * rules.STEP_SECONDS
         self._truck = np.array([np.interp(driven, milestones, axis) for axis in self._route.T])
         north, east = (
             legs[int(np.searchsorted(milestones[1:-1], driven)), :2] if len(legs) else (1, 0)
@@ -91,7 +91,7 @@ class AirSimSimulator(FlightEnvironment):
         )
 
     def render(self) -> Any:
-        return shrink(np.ascontiguousarray(self._connection.picture()), task.FRAME_SIZE)
+        return shrink(np.ascontiguousarray(self._connection.picture()), rules.FRAME_SIZE)
 
 
 def _from_airsim(place: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ import numpy as np
 
 from gaze_kedro.flight.demonstrations.pilot import Decision
 from gaze_kedro.flight.demonstrations.writing import MISSING_GAZE
-from gaze_kedro.flight.task import FIELD_OF_VIEW, STEP_SECONDS, Pose
+from gaze_kedro.flight.rules import FIELD_OF_VIEW, STEP_SECONDS, Pose
 
 _LEAD_FRAMES = 2
 _FIXATION_SECONDS, _SACCADE_SECONDS = 0.3, 0.04

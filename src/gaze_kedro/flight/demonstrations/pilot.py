@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gaze_kedro.flight import task
+from gaze_kedro.flight import rules
 from gaze_kedro.flight.world.physics import DRONE_RADIUS, Flight
 
 _CRUISE_SPEED = 3.6
@@ -39,7 +39,7 @@ class ScriptedPilot:
         if flight.truck_share_in_view() >= _LEAST_TRUCK_SHARE:
             self._steps_unseen = 0
         else:
-            hidden_ahead = abs(bearing) < task.FIELD_OF_VIEW / 2
+            hidden_ahead = abs(bearing) < rules.FIELD_OF_VIEW / 2
             self._steps_unseen += 1 if hidden_ahead else _PATIENCE_STEPS
         searching = self._steps_unseen >= _PATIENCE_STEPS
 
@@ -53,10 +53,10 @@ class ScriptedPilot:
         roll, pitch = (
             speed
             * (1 - 0.5 * danger)
-            / task.FULL_SPEED
+            / rules.FULL_SPEED
             * np.array([np.sin(course), np.cos(course)])
         )
-        throttle = _HEIGHT_GAIN * (pose.position[2] - task.START_HEIGHT)
+        throttle = _HEIGHT_GAIN * (pose.position[2] - rules.START_HEIGHT)
         controls = np.clip([roll, pitch, throttle, yaw], -1, 1)
         return Decision(controls, None if searching else flight.truck, obstacle)
 

@@ -1,6 +1,5 @@
 """Fly the scripted pilot and write what it saw and did, in GRIL's layout."""
 
-from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
@@ -14,7 +13,7 @@ from gaze_kedro.compute.worker import Job
 from gaze_kedro.flight.demonstrations.gaze import scripted_gaze
 from gaze_kedro.flight.demonstrations.pilot import ScriptedPilot
 from gaze_kedro.flight.demonstrations.writing import FlightWriter
-from gaze_kedro.flight.task import START_COUNTS, STEP_SECONDS
+from gaze_kedro.flight.rules import START_COUNTS, STEP_SECONDS
 from gaze_kedro.flight.world.physics import Drift
 
 SCRIPTED = "scripted"
@@ -22,30 +21,19 @@ SCRIPTED = "scripted"
 _STICK_NOISE_SD, _STICK_NOISE_SECONDS = np.array([0.22, 0.12, 0.08, 0.25]), 0.8
 
 
-@dataclass(frozen=True)
-class ScriptedFlights:
-    """Demonstrations yet to be flown. They are too large to hold, so they stream to disk."""
-
-    flights: int
-    seed: int
-    compute: ComputeOptions
-
-    def write(self, root: Path) -> Path:
-        """Record the flights that are missing from this plan's folder, and return it."""
-        key = DataHasher()((self.flights, self.seed, code_fingerprint([__name__])))
-        folder = root / f"seed-{self.seed}-{key[:8]}"
-        folder.mkdir(parents=True, exist_ok=True)
-        paths = [folder / f"flight_{index:03}" for index in range(self.flights)]
-        jobs = [
-            Job(record_flight, {"folder": path, "index": index, "seed": self.seed})
-            for index, path in enumerate(paths)
-            if not path.exists()
-        ]
-        if jobs:
-            uncached = self.compute.on_this_machine(cache=None)
-            run_jobs(jobs, uncached, "Recording scripted demonstrations")
-        folder.touch()
-        return folder
+def record_scripted_flights(flights: int, seed: int, root: Path, compute: ComputeOptions) -> Path:
+    """Their folder, which is named for all that shapes them. Only the missing ones are flown."""
+    key = DataHasher()((flights, seed, code_fingerprint([__name__])))
+    folder = root / f"seed-{seed}-{key[:8]}"
+    paths = [folder / f"flight_{index:03}" for index in range(flights)]
+    jobs = [
+        Job(record_flight, {"folder": path, "index": index, "seed": seed})
+        for index, path in enumerate(paths)
+        if not path.exists()
+    ]
+    if jobs:
+        run_jobs(jobs, compute.on_this_machine(cache=None), "Recording scripted demonstrations")
+    return folder
 
 
 def record_flight(folder: Path, index: int, seed: int) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from PIL import Image
 
-from gaze_kedro.flight.task import CONTROLS
+from gaze_kedro.flight.rules import CONTROLS
 
 MISSING_GAZE = -1.0
 

@@ -8,11 +8,11 @@ import numpy as np
 import torch
 
 from gaze_kedro.compute.seeds import rng_for
-from gaze_kedro.flight.demonstrations.recordings import GAZE
+from gaze_kedro.flight.demonstrations.logs import GAZE
 from gaze_kedro.flight.learning.frames import TrainingSet
 from gaze_kedro.flight.learning.recolouring import Recolouring
 from gaze_kedro.flight.options import METHODS_WITHOUT_GAZE
-from gaze_kedro.flight.task import CONTROLS, PITCH, ROLL, YAW
+from gaze_kedro.flight.rules import CONTROLS, PITCH, ROLL, YAW
 
 Values = TypeVar("Values", np.ndarray, torch.Tensor)
 

@@ -6,7 +6,7 @@ import safetensors.torch
 import timm
 import torch
 
-from gaze_kedro.errors import InputError
+from gaze_kedro.common.errors import InputError
 
 # timm's numbers for the feature maps at strides 8 and 16. Later stages hold most of the weights
 # and too coarse a grid to place a trunk.

@@ -7,7 +7,7 @@ import torch
 
 from gaze_kedro.flight.learning.acting import Actor, load_network
 from gaze_kedro.flight.learning.policy import FORMAT_VERSION, Policy
-from gaze_kedro.flight.task import CONTROLS, FRAME_SIZE
+from gaze_kedro.flight.rules import CONTROLS, FRAME_SIZE
 
 TOLERANCE = 1e-4
 

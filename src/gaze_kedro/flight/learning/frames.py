@@ -10,18 +10,10 @@ import pandas as pd
 from joblib import Parallel, delayed
 from PIL import Image
 
+from gaze_kedro.common.errors import InputError
 from gaze_kedro.compute.progress import track
-from gaze_kedro.errors import InputError
-from gaze_kedro.flight.demonstrations.recordings import GAZE
-from gaze_kedro.flight.task import CONTROLS
-
-
-@dataclass(frozen=True)
-class Frames:
-    """Demonstrations whose frames are yet to be decoded, at `size` pixels a side."""
-
-    demonstrations: pd.DataFrame
-    size: int
+from gaze_kedro.flight.demonstrations.logs import GAZE
+from gaze_kedro.flight.rules import CONTROLS
 
 
 @dataclass(frozen=True)
@@ -35,6 +27,15 @@ class TrainingSet:
     size: int
     labels: pd.DataFrame
     gaze_source: str
+
+    def as_table(self) -> pd.DataFrame:
+        table = self.labels.copy()
+        table.attrs = {"path": self.path, "size": self.size, "gaze_source": self.gaze_source}
+        return table
+
+    @classmethod
+    def of(cls, table: pd.DataFrame) -> "TrainingSet":
+        return cls(labels=pd.DataFrame(table), **table.attrs)
 
     @property
     def flight_count(self) -> int:
@@ -61,8 +62,7 @@ def shrink(frame: np.ndarray, size: int) -> np.ndarray:
     return np.asarray(picture.resize((size, size), Image.Resampling.BOX))
 
 
-def pack_frames(frames: Frames, folder: Path) -> TrainingSet:
-    demonstrations, size = frames.demonstrations, frames.size
+def pack_frames(demonstrations: pd.DataFrame, size: int, folder: Path) -> TrainingSet:
     digest = hashlib.sha256()
     for frame in demonstrations["frame"]:
         digest.update(Path(frame).read_bytes())

@@ -2,11 +2,10 @@
 
 import json
 from dataclasses import dataclass
-from pathlib import Path
 
 import pandas as pd
 
-from gaze_kedro.errors import InputError
+from gaze_kedro.common.errors import InputError
 from gaze_kedro.flight.options import TrainingOptions
 
 FORMAT_VERSION = 1
@@ -22,32 +21,35 @@ class Policy:
     losses: pd.DataFrame
 
 
-def save_policies(policies: list[Policy], path: Path) -> None:
-    """Write one method's settings to `path`, and each seed's weights beside it."""
-    entries = []
+def policy_files(policies: list[Policy]) -> tuple[bytes, dict[str, bytes]]:
+    """One method's settings as JSON, and each seed's weights by file name."""
+    entries, weights = [], {}
     for policy in policies:
         name = f"seed_{policy.seed}.safetensors"
-        path.with_name(name).write_bytes(policy.weights)
+        weights[name] = policy.weights
         described = {"weights": name, "options": policy.options.model_dump()}
         entries.append(vars(policy) | described | {"losses": policy.losses.to_dict("list")})
-    path.write_text(json.dumps({"format_version": FORMAT_VERSION, "policies": entries}), "utf-8")
+    return json.dumps({"format_version": FORMAT_VERSION, "policies": entries}).encode(), weights
 
 
-def load_policies(path: str | Path) -> list[Policy]:
-    path = Path(path)
-    stored = json.loads(path.read_text("utf-8"))
+def policies_from(settings: bytes, weights: dict[str, bytes], path: str) -> list[Policy]:
+    stored = json.loads(settings)
     if stored.get("format_version") != FORMAT_VERSION:
         raise InputError(
             f"{path} has policy format {stored.get('format_version')}, and this version reads "
             f"format {FORMAT_VERSION}. Upgrade gaze-kedro, or train again."
         )
+    if missing := [
+        entry["weights"] for entry in stored["policies"] if entry["weights"] not in weights
+    ]:
+        raise InputError(f"{path} needs {missing[0]} beside it. Copy the whole folder.")
     return [
         Policy(
             entry["method"],
             entry["seed"],
             TrainingOptions(**entry["options"]),
             entry["gaze_source"],
-            path.with_name(entry["weights"]).read_bytes(),
+            weights[entry["weights"]],
             pd.DataFrame(entry["losses"]),
         )
         for entry in stored["policies"]

@@ -6,7 +6,7 @@ Colours that draw the gaze far beyond their share of the view mark the target, a
 import numpy as np
 from scipy.ndimage import gaussian_filter
 
-from gaze_kedro.flight.demonstrations.recordings import GAZE
+from gaze_kedro.flight.demonstrations.logs import GAZE
 from gaze_kedro.flight.learning.frames import TrainingSet
 
 _SHADES = 16

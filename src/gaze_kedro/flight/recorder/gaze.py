@@ -5,7 +5,7 @@ import time
 import numpy as np
 import pygame
 
-from gaze_kedro.errors import InputError
+from gaze_kedro.common.errors import InputError
 from gaze_kedro.flight.demonstrations.writing import MISSING_GAZE
 
 _RESOLVE_SECONDS = 5

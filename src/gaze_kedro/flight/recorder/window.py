@@ -9,14 +9,14 @@ from pathlib import Path
 import numpy as np
 import pygame
 
+from gaze_kedro.common.errors import InputError
 from gaze_kedro.compute.progress import note
 from gaze_kedro.compute.seeds import derive_seed
-from gaze_kedro.errors import InputError
 from gaze_kedro.flight.demonstrations.writing import MISSING_GAZE, FlightWriter
 from gaze_kedro.flight.environment import FlightEnvironment
 from gaze_kedro.flight.recorder.gaze import NoGaze, align
 from gaze_kedro.flight.recorder.sticks import Sticks, first_gamepad
-from gaze_kedro.flight.task import FRAME_SIZE, STEP_SECONDS
+from gaze_kedro.flight.rules import FRAME_SIZE, STEP_SECONDS
 
 _SIDE = 3 * FRAME_SIZE
 _POLL_SECONDS = 0.005

@@ -10,7 +10,7 @@ from scipy.ndimage import gaussian_filter
 
 from gaze_kedro.flight.rendering import meshes
 from gaze_kedro.flight.rendering.meshes import Mesh
-from gaze_kedro.flight.task import FIELD_OF_VIEW, FRAME_SIZE, Pose
+from gaze_kedro.flight.rules import FIELD_OF_VIEW, FRAME_SIZE, Pose
 from gaze_kedro.flight.world.scenes import build_scene
 
 # Objects are merged within squares of this side, so that whole squares out of view are skipped.

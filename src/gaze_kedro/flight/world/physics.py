@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from gaze_kedro.flight import task
-from gaze_kedro.flight.task import Pose
+from gaze_kedro.flight import rules
+from gaze_kedro.flight.rules import Pose
 from gaze_kedro.flight.world.scenes import (
     CEILING,
     ROAD_RADIUS,
@@ -29,7 +29,7 @@ class Drift:
 
     def __init__(self, sd: np.ndarray, seconds: float, rng: np.random.Generator) -> None:
         self._sd, self._rng = sd, rng
-        self._memory = np.exp(-task.STEP_SECONDS / seconds)
+        self._memory = np.exp(-rules.STEP_SECONDS / seconds)
         self._value = np.zeros_like(sd)
 
     def step(self) -> np.ndarray:
@@ -45,8 +45,8 @@ class Flight:
         self.scene = scene
         self.truck_angle = start.truck_angle
         to_truck = on_road(start.truck_angle) - start.position
-        heading = task.start_heading(to_truck, rng)
-        self.pose = Pose(np.append(start.position, task.START_HEIGHT), heading)
+        heading = rules.start_heading(to_truck, rng)
+        self.pose = Pose(np.append(start.position, rules.START_HEIGHT), heading)
         # The truck faces, and drives, away from the drone, so it never comes to meet it.
         clockwise = np.array([np.cos(start.truck_angle), -np.sin(start.truck_angle)])
         self.truck_direction = 1 if clockwise @ to_truck > 0 else -1
@@ -66,7 +66,7 @@ class Flight:
 
     def truck_share_in_view(self) -> float:
         outline = truck_outline(self.truck_angle)
-        framed = outline[np.abs(self.pose.bearing(outline)) < task.FIELD_OF_VIEW / 2]
+        framed = outline[np.abs(self.pose.bearing(outline)) < rules.FIELD_OF_VIEW / 2]
         if not len(framed):
             return 0.0
         return self.scene.visible_share(self.pose.position, framed) * len(framed) / len(outline)
@@ -74,21 +74,21 @@ class Flight:
     def step(self, controls: np.ndarray) -> None:
         roll, pitch, throttle, yaw = np.clip(controls, -1, 1)
         climb = np.clip(
-            -_CLIMB_GAIN * task.FULL_DESCENT * throttle, -_FASTEST_CLIMB, _FASTEST_CLIMB
+            -_CLIMB_GAIN * rules.FULL_DESCENT * throttle, -_FASTEST_CLIMB, _FASTEST_CLIMB
         )
-        ground_velocity = task.FULL_SPEED * np.array([roll, pitch]) @ self.pose.axes
-        wanted = np.array([*ground_velocity, climb, task.FULL_TURN * yaw]) + self._gusts.step()
-        self._rates += (wanted - self._rates) * (1 - np.exp(-task.STEP_SECONDS / _LAG))
+        ground_velocity = rules.FULL_SPEED * np.array([roll, pitch]) @ self.pose.axes
+        wanted = np.array([*ground_velocity, climb, rules.FULL_TURN * yaw]) + self._gusts.step()
+        self._rates += (wanted - self._rates) * (1 - np.exp(-rules.STEP_SECONDS / _LAG))
 
-        before, move = self.pose.position, self._rates * task.STEP_SECONDS
+        before, move = self.pose.position, self._rates * rules.STEP_SECONDS
         position = before + move[:3]
         position[2] = min(position[2], CEILING)
         self.pose = Pose(position, self.pose.heading + move[3])
-        self.truck_angle += self._truck_turn * task.STEP_SECONDS
+        self.truck_angle += self._truck_turn * rules.STEP_SECONDS
         self.steps += 1
 
         collided = self._hits_something(before, position)
-        self.outcome = task.outcome_of(collided, self.truck - position, self.steps)
+        self.outcome = rules.outcome_of(collided, self.truck - position, self.steps)
 
     def _hits_something(self, before: np.ndarray, after: np.ndarray) -> bool:
         """Checks the whole step, so that a fast drone cannot pass through a trunk's edge."""

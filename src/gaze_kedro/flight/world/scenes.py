@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from gaze_kedro.flight.task import GOAL_DISTANCE, START_COUNTS, START_HEIGHT
+from gaze_kedro.flight.rules import GOAL_DISTANCE, START_COUNTS, START_HEIGHT
 
 Colour = tuple[float, float, float]
 

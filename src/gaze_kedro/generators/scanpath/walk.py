@@ -4,6 +4,7 @@ Positions are complex numbers, in units of the study's gaze spread.
 """
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -25,6 +26,33 @@ _CANDIDATES_AT_ONCE = 200_000
 _TINY = 1e-9
 
 
+@dataclass(frozen=True)
+class _Candidates:
+    """A row per new trial: the real fixations whose next saccade it may borrow, and their traits.
+
+    `cost` is what each costs wherever the eyes are. Short rows are padded at infinite cost.
+    """
+
+    fixation: np.ndarray
+    cost: np.ndarray
+    position: np.ndarray
+    arrival: np.ndarray
+    moment: np.ndarray
+    departure: np.ndarray
+    turn: np.ndarray
+
+    def first(self, count: int) -> "_Candidates":
+        return _Candidates(**{name: values[:count] for name, values in vars(self).items()})
+
+    def cost_from(self, place: np.ndarray, last_saccade: np.ndarray, now: np.ndarray) -> np.ndarray:
+        distance = np.abs(self.position - place[:, None])
+        distance += _LAST_SACCADE_WEIGHT * np.abs(self.arrival - last_saccade[:, None])
+        distance += _MOMENT_WEIGHT * np.abs(self.moment - now[:, None])
+        new_turn = (self.departure * _unit(last_saccade).conj()[:, None]).real
+        cost = self.cost + _DISTANCE_WEIGHT * np.log1p(distance / _DISTANCE_FLOOR)
+        return cost + _TURN_WEIGHT * np.abs(new_turn - self.turn)
+
+
 class Walker:
     def __init__(self, position: np.ndarray, trials: Segments) -> None:
         self._trials, self._position = trials, position.astype(np.complex64)
@@ -42,11 +70,7 @@ class Walker:
         A row of `donors` lists the real trials that a new trial learns from, the main one first.
         """
         position, source = np.empty(len(trials.trial), complex), np.empty(len(trials.trial), int)
-        candidates = self._trials.lengths[donors].sum(axis=1)
-        order = np.argsort(candidates, kind="stable")
-        batch_of = np.cumsum(candidates[order]) // _CANDIDATES_AT_ONCE
-        for batch in np.split(order, np.flatnonzero(np.diff(batch_of)) + 1):
-            batch = batch[np.argsort(-trials.lengths[batch], kind="stable")]
+        for batch in _batches(self._trials.lengths[donors].sum(axis=1), trials.lengths):
             steps = self._steps(donors[batch], trials.lengths[batch], rng)
             for rank, (places, sources) in enumerate(steps):
                 rows = trials.starts[batch[: len(places)]] + rank
@@ -60,42 +84,55 @@ class Walker:
         opener = donors[np.arange(len(donors)), rng.integers(donors.shape[1], size=len(donors))]
         source = self._trials.starts[opener]
         place = self._position[source] + _START_NOISE * _noise(rng, len(source))
-        last = np.zeros_like(place)
+        last_saccade = np.zeros_like(place)
         yield place, source
 
-        pool, cost = self._candidates(donors)
-        origin, arrival, moment = self._position[pool], self._arrival[pool], self._moment[pool]
-        departure, turn = self._departure[pool], self._turn[pool]
+        candidates = self._candidates(donors)
         for rank in range(1, lengths[0]):
-            n = int((lengths > rank).sum())
-            place, last, source = place[:n], last[:n], source[:n]
-            now = ((rank - 1) / lengths[:n, None]).astype(np.float32)
-            distance = np.abs(origin[:n] - place[:, None])
-            distance += _LAST_SACCADE_WEIGHT * np.abs(arrival[:n] - last[:, None])
-            distance += _MOMENT_WEIGHT * np.abs(moment[:n] - now)
-            new_turn = (departure[:n] * _unit(last).conj()[:, None]).real
-            total = cost[:n] + _DISTANCE_WEIGHT * np.log1p(distance / _DISTANCE_FLOOR)
-            total += _TURN_WEIGHT * np.abs(new_turn - turn[:n])
+            going = int((lengths > rank).sum())
+            candidates, place = candidates.first(going), place[:going]
+            now = ((rank - 1) / lengths[:going]).astype(np.float32)
+            cost = candidates.cost_from(place, last_saccade[:going], now)
             # Never the saccade that really came next, so no stretch of a real trial is replayed.
-            total[pool[:n] == source[:, None]] += _FORBIDDEN
-            total += np.log(rng.standard_exponential(total.shape, np.float32) + _TINY)
-            chosen = np.arange(n), total.argmin(axis=1)
-            cost[chosen] += _REUSE_COST
-            source = np.minimum(pool[chosen] + 1, len(self._position) - 1)
-            last = _bend(self._arrival[source], self._position[source] - place, rng)
-            place = place + last
+            cost[candidates.fixation == source[:going, None]] += _FORBIDDEN
+            chosen = np.arange(going), _draw_by_cost(cost, rng)
+            candidates.cost[chosen] += _REUSE_COST
+
+            source = np.minimum(candidates.fixation[chosen] + 1, len(self._position) - 1)
+            last_saccade = _bend(self._arrival[source], self._position[source] - place, rng)
+            place = place + last_saccade
             yield place, source
 
-    def _candidates(self, donors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Per new trial, the donors' fixations that a saccade left, padded at infinite cost."""
+    def _candidates(self, donors: np.ndarray) -> _Candidates:
         saccades = Segments((self._trials.lengths[donors] - 1).ravel())
-        owner, donor = np.divmod(saccades.trial, donors.shape[1])
-        pools = Segments(np.bincount(owner, minlength=len(donors)))
-        pool = np.zeros((len(donors), max(pools.lengths.max(), 1)), int)
-        pool[owner, pools.rank] = self._trials.starts[donors[owner, donor]] + saccades.rank
-        cost = np.full(pool.shape, np.inf, np.float32)
-        cost[owner, pools.rank] = _OTHER_DONOR_COST * (donor > 0)
-        return pool, cost
+        row, donor = np.divmod(saccades.trial, donors.shape[1])
+        rows = Segments(np.bincount(row, minlength=len(donors)))
+        fixation = np.zeros((len(donors), max(rows.lengths.max(), 1)), int)
+        fixation[row, rows.rank] = self._trials.starts[donors[row, donor]] + saccades.rank
+        cost = np.full(fixation.shape, np.inf, np.float32)
+        cost[row, rows.rank] = np.where(donor > 0, _OTHER_DONOR_COST, 0)
+        return _Candidates(
+            fixation,
+            cost,
+            position=self._position[fixation],
+            arrival=self._arrival[fixation],
+            moment=self._moment[fixation],
+            departure=self._departure[fixation],
+            turn=self._turn[fixation],
+        )
+
+
+def _batches(candidate_counts: np.ndarray, lengths: np.ndarray) -> Iterator[np.ndarray]:
+    """New trials with like numbers of candidates, so that little is padding; longest first."""
+    order = np.argsort(candidate_counts, kind="stable")
+    batch_of = np.cumsum(candidate_counts[order]) // _CANDIDATES_AT_ONCE
+    for batch in np.split(order, np.flatnonzero(np.diff(batch_of)) + 1):
+        yield batch[np.argsort(-lengths[batch], kind="stable")]
+
+
+def _draw_by_cost(cost: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """A column per row, with a chance in proportion to exp(-cost): the Gumbel-max trick."""
+    return (cost + np.log(rng.standard_exponential(cost.shape, np.float32) + _TINY)).argmin(axis=1)
 
 
 def _bend(saccade: np.ndarray, to_landing: np.ndarray, rng: np.random.Generator) -> np.ndarray:

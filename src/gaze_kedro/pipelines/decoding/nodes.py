@@ -5,7 +5,6 @@ import pandas as pd
 from gaze_kedro.compute.jobs import run_jobs
 from gaze_kedro.compute.options import ComputeOptions
 from gaze_kedro.compute.worker import Job
-from gaze_kedro.decoders.crossval import augmented_rounds, predict_rounds, real_rounds
 from gaze_kedro.decoders.options import DecodingOptions
 from gaze_kedro.generators.synthesis import SynthesisOptions
 from gaze_kedro.pipelines.reuse import reused_report
@@ -17,6 +16,7 @@ from gaze_kedro.readers.stimuli import Stimuli
 from gaze_kedro.reports.decoding import decoding_report
 from gaze_kedro.reports.page import Report
 from gaze_kedro.scanpaths.table import StudyInfo
+from gaze_kedro.scoring.crossval import augmented_rounds, predict_rounds, real_rounds
 from gaze_kedro.scoring.evidence import Examiner
 from gaze_kedro.scoring.explanations import accuracy_by_viewing, feature_importance
 from gaze_kedro.scoring.results import DecodingResults
@@ -33,7 +33,8 @@ def decode_real_trials(
     compute: ComputeOptions,
 ) -> pd.DataFrame:
     rounds = list(real_rounds(iter_splits(fixations, folds), splits.pooled_repeats, seed))
-    return predict_rounds(rounds, options.specs(), seed, compute, "Decoding, real trials only")
+    rows = predict_rounds(rounds, options.specs(), seed, compute, "Decoding, real trials only")
+    return StudyInfo.of(fixations).mark(rows)
 
 
 def decode_with_synthetic_trials(
@@ -49,7 +50,8 @@ def decode_with_synthetic_trials(
     every = iter_splits(fixations, folds)
     rounds = list(augmented_rounds(every, synthetic, synthesis, splits.pooled_repeats, seed))
     description = f"Decoding with {synthetic['generator'].iloc[0]}"
-    return predict_rounds(rounds, options.specs(), seed, compute, description)
+    rows = predict_rounds(rounds, options.specs(), seed, compute, description)
+    return StudyInfo.of(fixations).mark(rows)
 
 
 def reach_verdict(

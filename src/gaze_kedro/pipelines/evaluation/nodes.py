@@ -1,7 +1,7 @@
 import pandas as pd
 
+from gaze_kedro.common.errors import InputError
 from gaze_kedro.compute.options import ComputeOptions
-from gaze_kedro.errors import InputError
 from gaze_kedro.fidelity.summary import comparable_trials, fidelity_row
 from gaze_kedro.pipelines.reuse import reused_report
 from gaze_kedro.protocols.splits import POOLED, held_out_splits
@@ -21,21 +21,22 @@ def require_held_out_trials(protocol: str) -> None:
 def judge_held_out_trials(
     fixations: pd.DataFrame, folds: pd.DataFrame, seed: int, compute: ComputeOptions
 ) -> pd.DataFrame:
-    return fidelity_row(list(held_out_splits(fixations, folds)), None, seed, compute)
+    return judge_synthetic_trials(None, fixations, folds, seed, compute)
 
 
 def judge_synthetic_trials(
-    synthetic: pd.DataFrame,
+    synthetic: pd.DataFrame | None,
     fixations: pd.DataFrame,
     folds: pd.DataFrame,
     seed: int,
     compute: ComputeOptions,
 ) -> pd.DataFrame:
-    return fidelity_row(list(held_out_splits(fixations, folds)), synthetic, seed, compute)
+    row = fidelity_row(list(held_out_splits(fixations, folds)), synthetic, seed, compute)
+    return StudyInfo.of(fixations).mark(row)
 
 
-def collect_fidelity(fixations: pd.DataFrame, *rows: pd.DataFrame) -> pd.DataFrame:
-    return StudyInfo.of(fixations).mark(pd.concat(rows, ignore_index=True))
+def collect_fidelity(*rows: pd.DataFrame) -> pd.DataFrame:
+    return pd.concat(rows, ignore_index=True)
 
 
 def write_fidelity_report(

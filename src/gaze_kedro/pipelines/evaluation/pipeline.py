@@ -19,7 +19,7 @@ def create_pipeline(generators: list[str]) -> Pipeline:
             step(nodes.require_held_out_trials, ["params:protocol"], None),
             step(nodes.judge_held_out_trials, [*study, *RUN], "held_out_scores"),
             *branches,
-            step(nodes.collect_fidelity, ["fixations", *rows, "held_out_scores"], "fidelity"),
+            step(nodes.collect_fidelity, [*rows, "held_out_scores"], "fidelity"),
             step(
                 nodes.write_fidelity_report,
                 ["fidelity", *study, "params:compute", *shown],

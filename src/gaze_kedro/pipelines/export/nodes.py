@@ -1,10 +1,12 @@
+from collections.abc import Iterator
+
 import pandas as pd
 
 from gaze_kedro.compute.jobs import run_jobs
 from gaze_kedro.compute.options import ComputeOptions
 from gaze_kedro.compute.worker import Job
 from gaze_kedro.generators.base import GeneratorSpec
-from gaze_kedro.generators.export import ExportOptions, SyntheticStudy
+from gaze_kedro.generators.export import ExportOptions, sample_study
 from gaze_kedro.generators.fitting import fit_generator
 from gaze_kedro.protocols.splits import check_labels
 from gaze_kedro.scanpaths.table import StudyInfo, trials_of, without_setup
@@ -16,7 +18,7 @@ def synthesise_study(
     options: ExportOptions,
     seed: int,
     compute: ComputeOptions,
-) -> SyntheticStudy:
+) -> Iterator[pd.DataFrame]:
     """Fitted on every real trial, so the result must never train a decoder tested on them."""
     info = StudyInfo.of(fixations)
     check_labels(trials_of(fixations), info)
@@ -26,4 +28,4 @@ def synthesise_study(
         (generator.module,),
     )
     [fitted] = run_jobs([job], compute, f"Fitting {generator.name} on all trials")
-    return SyntheticStudy(fitted, options.trials, info, seed)
+    return sample_study(fitted, options.trials, info, seed)

@@ -8,7 +8,12 @@ from gaze_kedro.pipelines.wiring import RUN, step
 def create_pipeline(options: GrilOptions) -> Pipeline:
     policies: dict[str, str] = {method: f"{method}.policies" for method in options.methods}
     rollouts: dict[str, str] = {method: f"{method}.rollouts" for method in options.methods}
-    scripted = [step(nodes.fly_scripted_pilot, ["params:gril", *RUN], "demonstrations")]
+    logs = ["demonstrations", "demonstration_files"]
+    if options.demonstrations.path:
+        demonstrate = step(nodes.read_demonstrations, ["params:gril.demonstrations.path"], logs)
+    else:
+        plan = ["scripted_flights", "params:gril.demonstrations.flights", *RUN]
+        demonstrate = step(nodes.fly_scripted_pilot, plan, logs)
     branches = [
         step(
             nodes.fly_policies,
@@ -30,8 +35,12 @@ def create_pipeline(options: GrilOptions) -> Pipeline:
         [
             step(nodes.check_simulator, ["simulator", "params:gril"], None),
             step(nodes.fetch_pretrained_encoder, ["params:gril", "params:compute"], "encoder"),
-            *([] if options.demonstrations.path else scripted),
-            step(nodes.prepare_frames, ["demonstrations", "params:gril"], "training_frames"),
+            demonstrate,
+            step(
+                nodes.decode_frames,
+                ["demonstrations", "frame_store", "params:gril"],
+                "training_frames",
+            ),
             step(
                 nodes.train_policies, ["training_frames", "encoder", "params:gril", *RUN], policies
             ),
@@ -40,7 +49,7 @@ def create_pipeline(options: GrilOptions) -> Pipeline:
             step(
                 nodes.write_flight_report,
                 [
-                    *results,
+                    "flight_summary",
                     "demonstrations",
                     "params:gril",
                     *policies.values(),

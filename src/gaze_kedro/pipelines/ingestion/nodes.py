@@ -1,23 +1,57 @@
+from pathlib import Path
+from typing import Any
+
 import pandas as pd
 
+from gaze_kedro.compute.jobs import reused
 from gaze_kedro.compute.options import ComputeOptions
+from gaze_kedro.compute.worker import Job
 from gaze_kedro.pipelines.reuse import reused_report
-from gaze_kedro.readers.study import Study
+from gaze_kedro.readers.cleaning import clean_study
+from gaze_kedro.readers.options import Cleaning, Screen, StudyOptions
+from gaze_kedro.readers.study import Recorded, detect, read_files
 from gaze_kedro.reports.page import Report
 from gaze_kedro.reports.quality import quality_report
+from gaze_kedro.scanpaths.detection import DetectionOptions
 from gaze_kedro.scanpaths.table import StudyInfo, trial_means
 
 
-def prepare_fixations(
-    study: Study, sample: str, compute: ComputeOptions
-) -> tuple[pd.DataFrame, pd.DataFrame, Report]:
-    """Keep whole scanpaths, or reduce each trial to its means, and account for every file."""
-    fixations, info = study.fixations, StudyInfo.of(study.fixations)
-    report = reused_report(
-        quality_report, {"fixations": fixations, "files": study.files}, info, compute
-    )
+def read_recordings(
+    downloads: Path, study: StudyOptions, seed: int, compute: ComputeOptions
+) -> Recorded:
+    return read_files(study, downloads, seed, compute)
+
+
+def detect_fixations(
+    samples: pd.DataFrame,
+    detection: DetectionOptions,
+    screen: Screen | None,
+    compute: ComputeOptions,
+) -> pd.DataFrame:
+    given = {"samples": samples, "detection": detection, "screen": screen}
     return (
-        trial_means(fixations) if sample == "trial_means" else fixations,
-        info.mark(study.files),
-        report,
+        samples if samples.empty else reused(Job(detect, given, depends_on=samples.attrs), compute)
     )
+
+
+def clean_fixations(
+    recorded: pd.DataFrame,
+    detected: pd.DataFrame,
+    sources: dict[str, Any],
+    limits: Cleaning,
+    screen: Screen | None,
+    window_seconds: float | None,
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    study = clean_study([recorded, detected], sources, limits, screen, window_seconds)
+    return study.fixations, StudyInfo.of(study.fixations).mark(study.files)
+
+
+def reduce_to_means(scanpaths: pd.DataFrame) -> pd.DataFrame:
+    return trial_means(scanpaths)
+
+
+def write_quality_report(
+    fixations: pd.DataFrame, files: pd.DataFrame, compute: ComputeOptions
+) -> Report:
+    given = {"fixations": fixations, "files": files.drop(columns=["study", "simulated"]).fillna("")}
+    return reused_report(quality_report, given, StudyInfo.of(fixations), compute)

@@ -1,9 +1,21 @@
 from kedro.pipeline import Pipeline
 
-from gaze_kedro.pipelines.predict.nodes import predict_tasks
+from gaze_kedro.pipelines.predict import nodes
 from gaze_kedro.pipelines.wiring import step
 
 
 def create_pipeline() -> Pipeline:
-    inputs = ["chosen_decoder", "new_recordings", "params:predict"]
-    return Pipeline([step(predict_tasks, inputs, ["predictions", "prediction_scores"])])
+    return Pipeline(
+        [
+            step(
+                nodes.read_new_recordings,
+                ["chosen_decoder", "params:study", "params:predict"],
+                ["new_fixations", "prediction_files"],
+            ),
+            step(
+                nodes.predict_tasks,
+                ["chosen_decoder", "new_fixations", "params:predict.abstain"],
+                ["predictions", "prediction_scores"],
+            ),
+        ]
+    )

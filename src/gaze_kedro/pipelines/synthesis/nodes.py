@@ -11,19 +11,15 @@ from gaze_kedro.scanpaths.table import StudyInfo
 
 
 def plan_folds(
-    fixations: pd.DataFrame,
-    protocol: Protocol,
-    options: SplitOptions,
-    seed: int,
-    compute: ComputeOptions,
-    *generators: GeneratorSpec,
+    fixations: pd.DataFrame, protocol: Protocol, options: SplitOptions, seed: int
 ) -> pd.DataFrame:
-    """All training follows this node, so it is also where a broken generator is caught."""
-    folds = make_folds(fixations, protocol, options, seed)
-    if generators:
-        checks = [Job(check_generator, {"spec": spec}, (spec.module,)) for spec in generators]
-        run_jobs(checks, compute, "Loading generators")
-    return folds
+    return make_folds(fixations, protocol, options, seed)
+
+
+def check_generators(_: pd.DataFrame, compute: ComputeOptions, *generators: GeneratorSpec) -> None:
+    """Follows the folds, whose errors come sooner, and stops a run before anything is fitted."""
+    checks = [Job(check_generator, {"spec": spec}, (spec.module,)) for spec in generators]
+    run_jobs(checks, compute, "Loading generators")
 
 
 def synthesise_trials(

@@ -1,14 +1,15 @@
 from kedro.pipeline import Pipeline
 
-from gaze_kedro.pipelines.synthesis.nodes import plan_folds, synthesise_trials
+from gaze_kedro.pipelines.synthesis.nodes import check_generators, plan_folds, synthesise_trials
 from gaze_kedro.pipelines.wiring import RUN, step
 
 
 def create_pipeline(generators: list[str]) -> Pipeline:
     entries = [f"{name}.generator" for name in generators]
     folds = step(
-        plan_folds, ["fixations", "params:protocol", "params:splits", *RUN, *entries], "folds"
+        plan_folds, ["fixations", "params:protocol", "params:splits", "params:seed"], "folds"
     )
+    check = step(check_generators, ["folds", "params:compute", *entries], None)
     branches = [
         step(
             synthesise_trials,
@@ -18,4 +19,4 @@ def create_pipeline(generators: list[str]) -> Pipeline:
         )
         for name in generators
     ]
-    return Pipeline([folds, *branches])
+    return Pipeline([folds, check, *branches] if generators else [folds])

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gaze_kedro.errors import InputError
+from gaze_kedro.common.errors import InputError
 from gaze_kedro.readers.columns import read_columns
 from gaze_kedro.readers.headers import simplify
 from gaze_kedro.readers.kinds import MILLISECONDS
 from gaze_kedro.readers.options import StudyOptions
 from gaze_kedro.readers.positions import blank_lost_codes
-from gaze_kedro.readers.recording import Recording
+from gaze_kedro.readers.reading import Reading
 from gaze_kedro.readers.source import Source, open_sources, open_table
 from gaze_kedro.readers.tables import Table, TypedTable
 from gaze_kedro.readers.text_tables import Body, TextTable
@@ -37,7 +37,7 @@ def recognises(source: Source) -> bool:
     return bool(_SAMPLES.search(source.path.name))
 
 
-def read(source: Source, options: StudyOptions) -> Recording:
+def read(source: Source, options: StudyOptions) -> Reading:
     path, sidecar = source.path, _sidecar(source.path, "physio")
     samples = _headerless(source, sidecar)
     found = {names[0]: header for names in _NUMBERS.values() if (header := samples.find(names))}
@@ -49,16 +49,16 @@ def read(source: Source, options: StudyOptions) -> Recording:
 
     text = {"participant": ["sub"], "trial": ["@trial"], "stimulus": ["stim_file"]}
     table = TypedTable(path, frame, samples.ledger)
-    recording = read_columns(table, options, "BIDS", _NUMBERS, text, {"time": "ms"})
-    recording.rows["eye"] = recording.per_file([str(sidecar.get("RecordedEye", ""))])
+    reading = read_columns(table, options, "BIDS", _NUMBERS, text, {"time": "ms"})
+    reading.rows["eye"] = reading.per_file([str(sidecar.get("RecordedEye", ""))])
     described = json.dumps(sidecar.get("pupil_size", {})).casefold()
-    recording.pupil_unit = next((kind for kind in ("area", "diameter") if kind in described), None)
+    reading.pupil_unit = next((kind for kind in ("area", "diameter") if kind in described), None)
     unit = str(sidecar.get("x_coordinate", {}).get("Units", "")).casefold()
-    recording.state("samples", next((ours for ours, word in _UNITS.items() if word in unit), None))
-    blank_lost_codes(recording, options)
-    _move_origin(recording, _sidecar(path, "events").get("StimulusPresentation", {}))
-    _mark_tracker_fixations(recording, path, tick)
-    return recording
+    reading.state("samples", next((ours for ours, word in _UNITS.items() if word in unit), None))
+    blank_lost_codes(reading, options)
+    _move_origin(reading, _sidecar(path, "events").get("StimulusPresentation", {}))
+    _mark_tracker_fixations(reading, path, tick)
+    return reading
 
 
 def _tick_ms(stamps: pd.Series, sidecar: dict[str, Any], stamped: bool, path: Path) -> float:
@@ -188,32 +188,32 @@ def _lasting_events(path: Path) -> pd.DataFrame | None:
     return None
 
 
-def _move_origin(recording: Recording, screen: dict[str, Any]) -> None:
+def _move_origin(reading: Reading, screen: dict[str, Any]) -> None:
     if "ScreenOrigin" not in screen:
         return
     words = {str(word).casefold().replace("centre", "center") for word in screen["ScreenOrigin"]}
     if not words or words - {"top", "bottom", "left", "right", "center"}:
-        raise recording.refuse(f"ScreenOrigin is {screen['ScreenOrigin']}, which is no origin.")
-    recording.origin = "top_left"
+        raise reading.refuse(f"ScreenOrigin is {screen['ScreenOrigin']}, which is no origin.")
+    reading.origin = "top_left"
     if words == {"top", "left"}:
         return
-    if recording.position_unit == "deg":
-        recording.origin = "centre" if words == {"center"} else None
+    if reading.position_unit == "deg":
+        reading.origin = "centre" if words == {"center"} else None
         return
-    rows = recording.rows
-    small = recording.position_unit != "px" and rows["x"].abs().quantile(0.9) <= 2
+    rows = reading.rows
+    small = reading.position_unit != "px" and rows["x"].abs().quantile(0.9) <= 2
     size = [1, 1] if small else screen.get("ScreenResolution")
     if not isinstance(size, list):
-        raise recording.refuse("ScreenOrigin is not top left, so ScreenResolution is needed.")
+        raise reading.refuse("ScreenOrigin is not top left, so ScreenResolution is needed.")
     x, y = rows["x"], rows["y"]
     rows["x"] = x if "left" in words else size[0] - x if "right" in words else x + size[0] / 2
     rows["y"] = y if "top" in words else size[1] - y if "bottom" in words else size[1] / 2 - y
 
 
-def _mark_tracker_fixations(recording: Recording, path: Path, tick: float) -> None:
+def _mark_tracker_fixations(reading: Reading, path: Path, tick: float) -> None:
     """`_physioevents` gives the times of the tracker's fixations, and the samples their places."""
     for file in _inherited(path, "physioevents.tsv.gz")[-1:]:
-        sidecar, time = _sidecar(path, "physioevents"), recording.rows["time"]
+        sidecar, time = _sidecar(path, "physioevents"), reading.rows["time"]
         table = _headerless(open_sources(file, ())[0], sidecar)
         if not all(table.has_any([name]) for name in ("trial_type", "onset", "duration")):
             return
@@ -229,4 +229,4 @@ def _mark_tracker_fixations(recording: Recording, path: Path, tick: float) -> No
         in_ms = events["duration"].median() > _LONGEST_FIXATION_S
         ends = onsets + events["duration"].to_numpy() * (1 if in_ms else 1000)
         latest = np.searchsorted(onsets, time, side="right") - 1
-        recording.rows["fixation"] = np.where(time < ends[latest], latest, -1)
+        reading.rows["fixation"] = np.where(time < ends[latest], latest, -1)

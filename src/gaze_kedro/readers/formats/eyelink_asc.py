@@ -7,12 +7,12 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from gaze_kedro.errors import InputError
+from gaze_kedro.common.errors import InputError
 from gaze_kedro.readers.columns import LABEL_NAMES, read_columns
 from gaze_kedro.readers.ledger import Ledger
 from gaze_kedro.readers.messages import PICTURE, TRIAL, Message, Script
 from gaze_kedro.readers.options import StudyOptions
-from gaze_kedro.readers.recording import Recording
+from gaze_kedro.readers.reading import Reading
 from gaze_kedro.readers.source import Source
 from gaze_kedro.readers.tables import TypedTable
 
@@ -96,7 +96,7 @@ def recognises(source: Source) -> bool:
     return len(marks) > 1 or any(mark.startswith("EFIX") for mark in marks)
 
 
-def read(source: Source, options: StudyOptions) -> Recording:
+def read(source: Source, options: StudyOptions) -> Reading:
     log = _Log(source)
     if len(log.pupil_units) > 1:
         raise InputError(f"{source.path} records pupil area in some trials and diameter in others.")
@@ -123,12 +123,12 @@ def read(source: Source, options: StudyOptions) -> Recording:
     text = {"eye": roles.pop("eye", []), "trial": [TRIAL]}
     text["stimulus"] = [*LABEL_NAMES["stimulus"], PICTURE]
     units = dict.fromkeys(("time", "onset", "duration"), "ms")
-    recording = read_columns(table, options, "EyeLink ASC", roles, text, units)
-    recording.state("samples" if parts else "fixations", "px", "top_left")
-    recording.pupil_unit = next(iter(log.pupil_units), None)
+    reading = read_columns(table, options, "EyeLink ASC", roles, text, units)
+    reading.state("samples" if parts else "fixations", "px", "top_left")
+    reading.pupil_unit = next(iter(log.pupil_units), None)
     if screens := [found for each in log.messages if (found := _SCREEN.search(each.text))]:
-        recording.supply("screen", ["-".join(screens[-1].groups())], "the messages")
-    return recording
+        reading.supply("screen", ["-".join(screens[-1].groups())], "the messages")
+    return reading
 
 
 def _as_numbers(cells: pd.Series) -> pd.Series:

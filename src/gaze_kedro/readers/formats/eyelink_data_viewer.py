@@ -2,7 +2,7 @@
 
 from gaze_kedro.readers.columns import for_both_eyes, read_columns
 from gaze_kedro.readers.options import StudyOptions
-from gaze_kedro.readers.recording import Recording
+from gaze_kedro.readers.reading import Reading
 from gaze_kedro.readers.source import Source
 from gaze_kedro.readers.tables import Table
 
@@ -34,23 +34,23 @@ def recognises(source: Source) -> bool:
     return samples or table.has_any(["CURRENT_FIX_X", "CURRENT_FIX_Y"])
 
 
-def read_table(table: Table, options: StudyOptions) -> Recording:
+def read_table(table: Table, options: StudyOptions) -> Reading:
     fixations = table.has_any(["CURRENT_FIX_X", "CURRENT_FIX_Y"])
     numbers, text = (_FIXATIONS, _TEXT | {"eye": ["EYE_USED"]}) if fixations else (_SAMPLES, _TEXT)
     units = dict.fromkeys(("time", "onset", "end", "duration"), "ms")
-    recording = read_columns(table, options, "EyeLink Data Viewer", numbers, text, units)
-    recording.state("fixations" if fixations else "samples", "px", "top_left")
-    rows = recording.rows
+    reading = read_columns(table, options, "EyeLink Data Viewer", numbers, text, units)
+    reading.state("fixations" if fixations else "samples", "px", "top_left")
+    rows = reading.rows
     for side in ("", "left_"):
         if f"{side}blink" in rows:
-            recording.blank(rows.pop(f"{side}blink") == 1, side)
+            reading.blank(rows.pop(f"{side}blink") == 1, side)
         if f"{side}fixation" in rows:
             rows[f"{side}fixation"] = rows[f"{side}fixation"].fillna(-1)
     if "session" in rows:
         # A subject variable outranks the session's label, since one person may have two sessions.
-        recording.headers.setdefault("participant", recording.headers["session"])
+        reading.headers.setdefault("participant", reading.headers["session"])
         session = rows["session"].astype(object)
         named = rows.get("participant", session).astype(object)
         named = named.fillna(named.groupby(session).transform("first")).fillna(session)
         rows["participant"] = named.astype("category")
-    return recording
+    return reading

@@ -7,7 +7,7 @@ import numpy as np
 
 from gaze_kedro.readers.columns import changes, read_columns
 from gaze_kedro.readers.options import StudyOptions
-from gaze_kedro.readers.recording import Recording
+from gaze_kedro.readers.reading import Reading
 from gaze_kedro.readers.source import Source
 from gaze_kedro.readers.tables import Table
 
@@ -23,7 +23,7 @@ def recognises(source: Source) -> bool:
     return source.table.has_any(HEADERS)
 
 
-def read_table(table: Table, options: StudyOptions) -> Recording:
+def read_table(table: Table, options: StudyOptions) -> Reading:
     own = table.has_any(["FPOGD"]) and options.detection.method == "auto"
     point = "FPOG" if own or not table.has_any(["BPOGX"]) else "BPOG"
     pupil = "LPMM" if options.eye == "left" else "RPMM"
@@ -31,31 +31,31 @@ def read_table(table: Table, options: StudyOptions) -> Recording:
     numbers |= {"pupil": [pupil], "pupil_valid": [f"{pupil}V"]}
     numbers |= {"onset": ["FPOGS"], "duration": ["FPOGD"], "number": ["FPOGID"]} if own else {}
     text = _TEXT | {"validity": [f"{point}V"]}
-    recording = read_columns(table, options, "Gazepoint", numbers, text, _SECONDS)
-    recording.state("fixations" if own else None, "normalised", "top_left")
-    recording.pupil_unit, rows = "diameter in mm", recording.rows
+    reading = read_columns(table, options, "Gazepoint", numbers, text, _SECONDS)
+    reading.state("fixations" if own else None, "normalised", "top_left")
+    reading.pupil_unit, rows = "diameter in mm", reading.rows
     if {"pupil", "pupil_valid"} <= set(rows):
         rows["pupil"] = rows["pupil"].where(rows.pop("pupil_valid") == 1)
-    names = [path.name for path in recording.ledger.paths]
+    names = [path.name for path in reading.ledger.paths]
     if all(map(_ENDING.search, names)):
-        recording.supply("participant", [_ENDING.sub("", n) for n in names], "the file's name")
+        reading.supply("participant", [_ENDING.sub("", n) for n in names], "the file's name")
     if own:
-        _keep_whole_fixations(recording)
-    return recording
+        _keep_whole_fixations(reading)
+    return reading
 
 
-def _keep_whole_fixations(recording: Recording) -> None:
-    recording.drop(recording.rows["x"].isna(), "rows marked invalid")
-    rows = recording.rows
+def _keep_whole_fixations(reading: Reading) -> None:
+    reading.drop(reading.rows["x"].isna(), "rows marked invalid")
+    rows = reading.rows
     if "onset" not in rows and {"time", "duration"} <= set(rows):
         # A row is written at the end of what has been seen of its fixation.
         rows["onset"] = rows["time"] - rows["duration"]
-        recording.headers["onset"], recording.units["onset"] = "TIME less FPOGD", "s"
+        reading.headers["onset"], reading.units["onset"] = "TIME less FPOGD", "s"
     keys = [rows[name] for name in ("participant", "trial", "number") if name in rows]
-    first = changes([recording.ledger.file_of(rows.index), *keys])
+    first = changes([reading.ledger.file_of(rows.index), *keys])
     if "number" not in rows:
         first |= ~(rows.get("onset", rows["x"] * np.nan).diff().abs() < _SAME_ONSET_S).to_numpy()
-    recording.drop(~np.roll(first, -1), "earlier rows of a fixation")
+    reading.drop(~np.roll(first, -1), "earlier rows of a fixation")
 
 
 def companions(paths: list[Path], options: StudyOptions) -> set[Path]:

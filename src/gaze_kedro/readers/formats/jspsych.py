@@ -4,10 +4,10 @@ import json
 
 import pandas as pd
 
-from gaze_kedro.errors import InputError
+from gaze_kedro.common.errors import InputError
 from gaze_kedro.readers.columns import LABEL_NAMES, read_columns
 from gaze_kedro.readers.options import StudyOptions
-from gaze_kedro.readers.recording import Recording
+from gaze_kedro.readers.reading import Reading
 from gaze_kedro.readers.source import Source
 from gaze_kedro.readers.tables import TypedTable
 
@@ -20,7 +20,7 @@ def recognises(source: Source) -> bool:
     return source.table.has_any(HEADERS)
 
 
-def read(source: Source, options: StudyOptions) -> Recording:
+def read(source: Source, options: StudyOptions) -> Reading:
     """Its rows are gaze points, so a line in a later message is the point's number."""
     table, cell = source.table, source.table.require("webgazer_data", HEADERS)
     trials = table.read({name: name for name in table.headers if name}, {})
@@ -38,9 +38,9 @@ def read(source: Source, options: StudyOptions) -> Recording:
             ) from error
     gaze = pd.DataFrame(points, columns=["line", "@x", "@y", "@t"])
     rows = gaze.join(trials, on="line").drop(columns="line").set_axis(gaze.index + 1)
-    recording = read_columns(
+    reading = read_columns(
         TypedTable(source.path, rows), options, "jsPsych WebGazer", _NUMBERS, _TEXT, {"time": "ms"}
     )
-    recording.state("samples", "px", "top_left")
-    recording.webcam = True
-    return recording
+    reading.state("samples", "px", "top_left")
+    reading.webcam = True
+    return reading

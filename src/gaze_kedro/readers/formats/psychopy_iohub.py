@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from gaze_kedro.errors import InputError
+from gaze_kedro.common.errors import InputError
 from gaze_kedro.readers.columns import for_both_eyes, read_columns
 from gaze_kedro.readers.files import HDF5, check_size
 from gaze_kedro.readers.messages import TRIAL, Message, Script, with_trials
 from gaze_kedro.readers.options import StudyOptions
-from gaze_kedro.readers.recording import Recording
+from gaze_kedro.readers.reading import Reading
 from gaze_kedro.readers.source import Source
 from gaze_kedro.readers.tables import Table, TypedTable
 
@@ -36,21 +36,21 @@ def recognises(source: Source) -> bool:
     return table.has_any(["status"]) and (both_eyes or table.has_any(["logged_time"]))
 
 
-def read(source: Source, options: StudyOptions) -> Recording:
+def read(source: Source, options: StudyOptions) -> Reading:
     table = (
         _open_hdf5(source.path, source.content) if source.content.startswith(HDF5) else source.table
     )
     text = {"trial": [TRIAL]}
-    recording = read_columns(table, options, "PsychoPy ioHub", _NUMBERS, text, {"time": "s"})
-    rows = recording.rows
+    reading = read_columns(table, options, "PsychoPy ioHub", _NUMBERS, text, {"time": "s"})
+    rows = reading.rows
     if "status" in rows:
         # The tens are about the left eye, and the units about the right or only one.
         status, one_eye = rows.pop("status"), not table.has_any(["right_gaze_x"])
-        recording.blank((status if one_eye else status % 10) > 0)
-        recording.blank((status if one_eye else status // 10) > 0, "left_")
+        reading.blank((status if one_eye else status % 10) > 0)
+        reading.blank((status if one_eye else status // 10) > 0, "left_")
     pixels = rows["x"].abs().quantile(0.99) > _SURELY_PIXELS
-    recording.state("samples", "px" if pixels else None, "centre")
-    return recording
+    reading.state("samples", "px" if pixels else None, "centre")
+    return reading
 
 
 def _open_hdf5(path: Path, content: bytes) -> Table:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from gaze_kedro.readers.columns import read_columns
 from gaze_kedro.readers.options import StudyOptions
-from gaze_kedro.readers.recording import Recording
+from gaze_kedro.readers.reading import Reading
 from gaze_kedro.readers.source import Source, open_table
 from gaze_kedro.readers.tables import Table
 
@@ -51,28 +51,28 @@ def recognises(source: Source) -> bool:
     return (samples and table.has_any(["timestamp"])) or _has_fixations(table)
 
 
-def read(source: Source, options: StudyOptions) -> Recording:
+def read(source: Source, options: StudyOptions) -> Reading:
     fixations = _has_fixations(source.table)
     numbers = _NUMBERS if fixations else _SAMPLES
-    recording = read_columns(source.table, options, "Pupil Cloud", numbers, _TEXT)
-    recording.state("fixations" if fixations else "samples", origin="top_left")
-    if "on_surface" in recording.rows:
-        recording.keep_on_surface()
-    rows = recording.rows
+    reading = read_columns(source.table, options, "Pupil Cloud", numbers, _TEXT)
+    reading.state("fixations" if fixations else "samples", origin="top_left")
+    if "on_surface" in reading.rows:
+        reading.keep_on_surface()
+    rows = reading.rows
     if "blink" in rows:
-        recording.blank(rows.pop("blink").notna())
+        reading.blank(rows.pop("blink").notna())
     if "fixation" in rows and (numbered := rows.pop("fixation")).notna().any():
         rows["fixation"] = numbered.fillna(-1)
     if "participant" not in rows and "session" in rows:
         wearers, session = _wearers(source.path), rows["session"].astype(object)
         rows["participant"] = session.map(wearers).fillna(session).astype("category")
         named = session.isin(wearers).all()
-        recording.headers["participant"] = "the wearer's name" if named else "recording id"
+        reading.headers["participant"] = "the wearer's name" if named else "recording id"
         if not named:
-            recording.notes.append(
+            reading.notes.append(
                 "No sections.csv names the wearers, so each recording counts as one participant."
             )
-    return recording
+    return reading
 
 
 def _has_fixations(table: Table) -> bool:

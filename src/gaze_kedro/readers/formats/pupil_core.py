@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from gaze_kedro.errors import InputError
+from gaze_kedro.common.errors import InputError
 from gaze_kedro.readers.columns import changes, read_columns
 from gaze_kedro.readers.options import StudyOptions
-from gaze_kedro.readers.recording import Recording
+from gaze_kedro.readers.reading import Reading
 from gaze_kedro.readers.source import Source
 
 _POSITION = {"x": ["norm_pos_x", "x_norm"], "y": ["norm_pos_y", "y_norm"]}
@@ -31,7 +31,7 @@ def recognises(source: Source) -> bool:
     return on_surface or (table.has_any(["norm_pos_x"]) and table.has_any(clocks))
 
 
-def read(source: Source, options: StudyOptions) -> Recording:
+def read(source: Source, options: StudyOptions) -> Reading:
     table, fixations = source.table, source.table.has_any(["start_timestamp"])
     if not fixations and table.has_any(["pupil_timestamp", "ellipse_center_x", "diameter"]):
         raise InputError(
@@ -41,26 +41,26 @@ def read(source: Source, options: StudyOptions) -> Recording:
     numbers = _POSITION | (_FIXATIONS if fixations else _SAMPLES)
     units = {"onset": "s", "time": "s", "duration": "ms"}
     text = {"on_surface": ["on_surf", "on_srf"]}
-    recording = read_columns(table, options, "Pupil Core", numbers, text, units)
-    recording.state("fixations" if fixations else "samples", "normalised", "bottom_left")
-    if {"onset", "duration"} <= set(recording.rows):
-        _join_repeats(recording)
-    if "on_surface" in recording.rows:
-        recording.keep_on_surface()
+    reading = read_columns(table, options, "Pupil Core", numbers, text, units)
+    reading.state("fixations" if fixations else "samples", "normalised", "bottom_left")
+    if {"onset", "duration"} <= set(reading.rows):
+        _join_repeats(reading)
+    if "on_surface" in reading.rows:
+        reading.keep_on_surface()
     if source.path.name.startswith(_PARTS):
-        recording.supply("participant", [_wearer(source.path)], "the recording's folder")
-    return recording
+        reading.supply("participant", [_wearer(source.path)], "the recording's folder")
+    return reading
 
 
-def _join_repeats(recording: Recording) -> None:
+def _join_repeats(reading: Reading) -> None:
     """A fixation is repeated for each frame on a surface, and as it goes on when found live."""
-    rows = recording.rows
+    rows = reading.rows
     first = changes([rows.get("number", rows["onset"])])
     fixation = np.cumsum(first)
     ends = (rows["onset"] + rows["duration"] / 1000).groupby(fixation).transform("max")
     moved = rows["onset"].groupby(fixation).transform("max") > rows["onset"]
     rows["duration"] = rows["duration"].mask(moved, 1000 * (ends - rows["onset"]))
-    recording.drop(~first | rows["onset"].duplicated(), "repeated rows of a fixation")
+    reading.drop(~first | rows["onset"].duplicated(), "repeated rows of a fixation")
 
 
 def _export_of(path: Path) -> Path:

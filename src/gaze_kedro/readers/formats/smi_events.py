@@ -2,11 +2,11 @@
 
 import re
 
-from gaze_kedro.errors import InputError
+from gaze_kedro.common.errors import InputError
 from gaze_kedro.readers.columns import read_columns
 from gaze_kedro.readers.headers import simplify
 from gaze_kedro.readers.options import AUTO, StudyOptions
-from gaze_kedro.readers.recording import Recording
+from gaze_kedro.readers.reading import Reading
 from gaze_kedro.readers.source import Source
 
 HEADERS: list[str] = []
@@ -28,7 +28,7 @@ def recognises(source: Source) -> bool:
     return _TITLE.casefold() in source.head.casefold()
 
 
-def read(source: Source, options: StudyOptions) -> Recording:
+def read(source: Source, options: StudyOptions) -> Reading:
     lines = source.content.decode().splitlines()
     title = next(i for i, line in enumerate(lines) if _TITLE.casefold() in line.casefold())
     header = next((i for i in range(title + 1, len(lines)) if lines[i].strip(",;\t ")), None)
@@ -40,7 +40,7 @@ def read(source: Source, options: StudyOptions) -> Recording:
         for i, line in enumerate(lines)
     )
     table = Source(source.path, "\n".join([*kept, ""]).encode(), {simplify("Location X")}).table
-    recording = read_columns(
+    reading = read_columns(
         table,
         options,
         "SMI BeGaze",
@@ -48,13 +48,13 @@ def read(source: Source, options: StudyOptions) -> Recording:
         {"eye": [table.require("Event Type", ["Event Type"])]},
         {"onset": "us", "duration": "us"},
     )
-    recording.state("fixations", "px", "top_left")
-    recording.ledger.rename("empty rows", "other events and empty rows")
-    rows = recording.rows
+    reading.state("fixations", "px", "top_left")
+    reading.ledger.rename("empty rows", "other events and empty rows")
+    rows = reading.rows
     if "eye" in rows:
         rows["eye"] = rows["eye"].map(lambda kind: kind[-1]).astype("category")
-    recording.supply("participant", [source.subject], "the preamble")
+    reading.supply("participant", [source.subject], "the preamble")
     if "trial" in rows and options.columns.stimulus == AUTO:
         shown = {match[1]: match[2] for match in map(_SHOWN.match, reversed(lines)) if match}
         rows["stimulus"] = rows["trial"].astype(object).map(shown).astype("category")
-    return recording
+    return reading

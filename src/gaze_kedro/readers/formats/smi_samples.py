@@ -14,7 +14,7 @@ from gaze_kedro.readers.messages import (
     with_trials,
 )
 from gaze_kedro.readers.options import StudyOptions
-from gaze_kedro.readers.recording import Recording
+from gaze_kedro.readers.reading import Reading
 from gaze_kedro.readers.source import Source
 
 _CONVERTED = {"time": ["Time"]} | for_both_eyes(
@@ -44,18 +44,18 @@ def recognises(source: Source) -> bool:
     )
 
 
-def read(source: Source, options: StudyOptions) -> Recording:
+def read(source: Source, options: StudyOptions) -> Reading:
     if source.table.has_any(_RAW["time"]):
-        recording = read_columns(source.table, options, "SMI samples", _RAW, _CATEGORIES)
+        reading = read_columns(source.table, options, "SMI samples", _RAW, _CATEGORIES)
     else:
-        recording = _read_converted(source, options)
-    recording.state("samples", "px", "top_left")
+        reading = _read_converted(source, options)
+    reading.state("samples", "px", "top_left")
     for side in ("", "left_"):
-        number_fixations(recording, side)
-    return recording
+        number_fixations(reading, side)
+    return reading
 
 
-def _read_converted(source: Source, options: StudyOptions) -> Recording:
+def _read_converted(source: Source, options: StudyOptions) -> Reading:
     table, messages = cut_out_messages(source, _MESSAGE)
     # Each picture or film that a message names starts a trial, since Trial often stays 1.
     shown = [(each, found[0]) for each in messages if (found := _MEDIA.match(each.text))]
@@ -64,10 +64,10 @@ def _read_converted(source: Source, options: StudyOptions) -> Recording:
         trial.pictures[name] = None
     text = _EVENTS | {"trial": [TRIAL], "stimulus": [PICTURE]}
     table = with_trials(table, script)
-    recording = read_columns(table, options, "SMI samples", _CONVERTED, text, {"time": "us"})
-    drop_message_rows(recording)
+    reading = read_columns(table, options, "SMI samples", _CONVERTED, text, {"time": "us"})
+    drop_message_rows(reading)
     subject = source.subject
-    recording.supply("participant", [subject if subject != "NA" else None], "the preamble")
+    reading.supply("participant", [subject if subject != "NA" else None], "the preamble")
     if screen := _SCREEN.search(source.head):
-        recording.supply("screen", ["-".join(screen.groups())], "the preamble")
-    return recording
+        reading.supply("screen", ["-".join(screen.groups())], "the preamble")
+    return reading

@@ -2,7 +2,7 @@
 
 from gaze_kedro.readers.columns import read_columns
 from gaze_kedro.readers.options import StudyOptions
-from gaze_kedro.readers.recording import Recording
+from gaze_kedro.readers.reading import Reading
 from gaze_kedro.readers.source import Source
 from gaze_kedro.readers.tables import Table
 
@@ -20,8 +20,8 @@ def recognises(source: Source) -> bool:
     return source.table.has_any(_NUMBERS["onset"])
 
 
-def read_table(table: Table, options: StudyOptions) -> Recording:
+def read_table(table: Table, options: StudyOptions) -> Reading:
     text = {"eye": ["Eye L/R"], "event": ["Category"]}
-    recording = read_columns(table, options, "SMI BeGaze", _NUMBERS, text)
-    recording.state("fixations", origin="top_left")
-    return recording
+    reading = read_columns(table, options, "SMI BeGaze", _NUMBERS, text)
+    reading.state("fixations", origin="top_left")
+    return reading

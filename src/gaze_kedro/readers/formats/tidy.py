@@ -9,7 +9,7 @@ from gaze_kedro.readers.columns import LABEL_NAMES, for_both_eyes, read_columns
 from gaze_kedro.readers.events import names_events
 from gaze_kedro.readers.headers import simplify
 from gaze_kedro.readers.options import StudyOptions
-from gaze_kedro.readers.recording import Recording
+from gaze_kedro.readers.reading import Reading
 from gaze_kedro.readers.source import Source
 from gaze_kedro.readers.tables import Table
 from gaze_kedro.readers.validity import varies_within_trials
@@ -67,7 +67,7 @@ def has_positions(table: Table, options: StudyOptions) -> bool:
     return table.has_any([*named, *_NUMBERS["x"], *_SIDED_NUMBERS["x"], *_SIDED_NUMBERS["left_x"]])
 
 
-def read_table(table: Table, options: StudyOptions) -> Recording:
+def read_table(table: Table, options: StudyOptions) -> Reading:
     numbers = _NUMBERS | {"lost_share": ["lost_share"]}
     text = {"eye": ["eye", "eye_used"], "validity": _VALIDITY, "event": _event_columns(table)}
     if table.has_any(_SIDED_NUMBERS["x"] + _SIDED_NUMBERS["left_x"]):
@@ -78,8 +78,8 @@ def read_table(table: Table, options: StudyOptions) -> Recording:
     text |= {"simulated": ["simulated"], "synthetic": ["synthetic"]}
     if table.study:
         text["recording"], text["screen"] = ["recording"], ["screen"]
-    recording = read_columns(table, options, "tidy table", numbers, text)
-    rows = recording.rows
+    reading = read_columns(table, options, "tidy table", numbers, text)
+    rows = reading.rows
     if (
         "event" in rows
         and "event" not in options.columns.given()
@@ -87,11 +87,11 @@ def read_table(table: Table, options: StudyOptions) -> Recording:
     ):
         # It says what kind of trial each is, as in a study of saccades.
         del rows["event"]
-        recording.label_candidates.append(recording.headers.pop("event"))
+        reading.label_candidates.append(reading.headers.pop("event"))
     if "end" in rows and "onset" not in rows and "time" not in rows:
-        del rows["end"], recording.headers["end"]
-    _restore_marks(recording, table)
-    return recording
+        del rows["end"], reading.headers["end"]
+    _restore_marks(reading, table)
+    return reading
 
 
 def companions(paths: list[Path], options: StudyOptions) -> set[Path]:
@@ -129,11 +129,11 @@ def _clock_columns(table: Table) -> list[str]:
     return rising if len(rising) == 1 else []
 
 
-def _restore_marks(recording: Recording, table: Table) -> None:
+def _restore_marks(reading: Reading, table: Table) -> None:
     """This project's own outputs keep their marks and units when they are read back."""
-    marks = [recording.rows.pop(n) for n in ("simulated", "synthetic") if n in recording.rows]
+    marks = [reading.rows.pop(n) for n in ("simulated", "synthetic") if n in reading.rows]
     marked = any(mark.isin(["True", "true", "TRUE"]).any() for mark in marks)
-    recording.simulated = bool(table.study.get("simulated") or marked)
-    recording.position_unit = table.study.get("position_unit") or recording.position_unit
-    recording.pupil_unit = table.study.get("pupil_unit", recording.pupil_unit)
-    recording.kind = "fixations" if table.study and "time" not in recording.rows else None
+    reading.simulated = bool(table.study.get("simulated") or marked)
+    reading.position_unit = table.study.get("position_unit") or reading.position_unit
+    reading.pupil_unit = table.study.get("pupil_unit", reading.pupil_unit)
+    reading.kind = "fixations" if table.study and "time" not in reading.rows else None

@@ -5,12 +5,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from gaze_kedro.errors import InputError, listing
+from gaze_kedro.common.errors import InputError, listing
 from gaze_kedro.readers.columns import LABEL_NAMES, as_labels, changes, joined, read_columns
 from gaze_kedro.readers.events import is_fixation, is_lost
 from gaze_kedro.readers.kinds import unit_of_samples
 from gaze_kedro.readers.options import AUTO, StudyOptions
-from gaze_kedro.readers.recording import Recording
+from gaze_kedro.readers.reading import Reading
 from gaze_kedro.readers.source import Source
 from gaze_kedro.readers.tables import Table
 
@@ -33,7 +33,7 @@ def recognises(source: Source) -> bool:
     return source.table.has_any(_MARKS)
 
 
-def read(source: Source, options: StudyOptions) -> Recording:
+def read(source: Source, options: StudyOptions) -> Reading:
     table, eye = source.table, options.eye or "right"
     sample = _position(table, f"Gaze point {eye}", "Gaze point") if options.eye else {}
     sample = sample or _position(table, "Mapped gaze point", "Gaze point", f"Gaze point {eye}")
@@ -54,20 +54,20 @@ def read(source: Source, options: StudyOptions) -> Recording:
         }
     named = table.has_any([*_TEXT["stimulus"], *LABEL_NAMES["stimulus"]])
     text = _TEXT if named or options.columns.stimulus != AUTO else _TEXT | _LOGGED
-    recording = read_columns(table, options, "Tobii", numbers, text)
-    recording.state("fixations" if fixation else "samples", origin="top_left")
-    recording.pupil_unit = "diameter in mm"
-    _stimuli_from_log(recording)
-    if "sensor" in recording.rows:
-        sensor = recording.rows.pop("sensor").astype("string").str.casefold()
-        recording.drop(sensor.ne("eye tracker").fillna(True), "rows of events and other sensors")
+    reading = read_columns(table, options, "Tobii", numbers, text)
+    reading.state("fixations" if fixation else "samples", origin="top_left")
+    reading.pupil_unit = "diameter in mm"
+    _stimuli_from_log(reading)
+    if "sensor" in reading.rows:
+        sensor = reading.rows.pop("sensor").astype("string").str.casefold()
+        reading.drop(sensor.ne("eye tracker").fillna(True), "rows of events and other sensors")
     if fixation and not one_row_each:
-        gaze = recording.rows.filter(["x", "gaze_x", "event", "number"])
-        recording.drop(gaze.isna().all(axis=1), "rows of events and other sensors")
-    _identify(recording, source)
+        gaze = reading.rows.filter(["x", "gaze_x", "event", "number"])
+        reading.drop(gaze.isna().all(axis=1), "rows of events and other sensors")
+    _identify(reading, source)
     if fixation and not one_row_each:
-        _collapse(recording)
-    return recording
+        _collapse(reading)
+    return reading
 
 
 def companions(paths: list[Path], options: StudyOptions) -> set[Path]:
@@ -98,8 +98,8 @@ def _rank(header: str) -> bool:
     return header.endswith((")", "]")) and "px" not in header
 
 
-def _stimuli_from_log(recording: Recording) -> None:
-    rows = recording.rows
+def _stimuli_from_log(reading: Reading) -> None:
+    rows = reading.rows
     logged, value = (rows.pop(role).astype("string") if role in rows else None for role in _LOGGED)
     if logged is not None and value is not None:
         starts, ends = (
@@ -108,13 +108,13 @@ def _stimuli_from_log(recording: Recording) -> None:
         if starts.any():
             shown = value.where(starts).mask(ends, "").ffill()
             rows["stimulus"] = shown.mask(shown == "").astype(object).astype("category")
-            recording.headers["stimulus"] = "Event value"
+            reading.headers["stimulus"] = "Event value"
 
 
-def _identify(recording: Recording, source: Source) -> None:
+def _identify(reading: Reading, source: Source) -> None:
     """Each showing of a stimulus is a trial, and so is each stretch between two."""
-    recording.supply("participant", [source.subject], "the preamble")
-    rows = recording.rows
+    reading.supply("participant", [source.subject], "the preamble")
+    rows = reading.rows
     parts = [rows.pop("recording_name")] if "recording_name" in rows else []
     if "trial" in rows:
         if parts:
@@ -131,23 +131,23 @@ def _identify(recording: Recording, source: Source) -> None:
         )
         parts.append(as_labels(showing.cumsum(), rows.index))
     if parts:
-        rows["trial"], recording.headers["trial"] = joined(parts), "each showing of a stimulus"
+        rows["trial"], reading.headers["trial"] = joined(parts), "each showing of a stimulus"
 
 
-def _collapse(recording: Recording) -> None:
+def _collapse(reading: Reading) -> None:
     """A fixation that outlasts a stimulus belongs to the trial in which it began."""
-    rows = recording.rows
+    rows = reading.rows
     if "time" in rows:
-        recording.units.setdefault("time", unit_of_samples(rows["time"]))
+        reading.units.setdefault("time", unit_of_samples(rows["time"]))
     gaze = {axis: rows.pop(f"gaze_{axis}") for axis in "xy" if f"gaze_{axis}" in rows}
     fixating = rows["x"].notna().to_numpy()
     if "event" in rows:
         events = rows.pop("event")
         fixating, lost = is_fixation(events), is_lost(events)
-        recording.drop(lost, "lost samples")
+        reading.drop(lost, "lost samples")
         fixating = fixating[~lost]
-    recording.drop(~fixating, "samples between fixations")
-    if (rows := recording.rows).empty:
+    reading.drop(~fixating, "samples between fixations")
+    if (rows := reading.rows).empty:
         return
     keys = ["participant", *(["number"] if "number" in rows else ["x", "y"])]
     first = changes([rows[name] for name in keys if name in rows])
@@ -157,7 +157,7 @@ def _collapse(recording: Recording) -> None:
         # Without media there are no fixation points, only the gaze on the screen.
         for axis, values in gaze.items():
             rows[axis] = values[rows.index].groupby(fixation).transform("median")
-            recording.headers[axis] = recording.headers[f"gaze_{axis}"]
+            reading.headers[axis] = reading.headers[f"gaze_{axis}"]
     if "pupil" in rows:
         rows["pupil"] = rows["pupil"].where(rows["pupil"] > 0).groupby(fixation).transform("mean")
-    recording.drop(~first, "further rows of a fixation")
+    reading.drop(~first, "further rows of a fixation")

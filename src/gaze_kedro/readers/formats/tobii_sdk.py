@@ -16,7 +16,7 @@ from gaze_kedro.readers.messages import (
     with_trials,
 )
 from gaze_kedro.readers.options import StudyOptions
-from gaze_kedro.readers.recording import Recording
+from gaze_kedro.readers.reading import Reading
 from gaze_kedro.readers.source import Source, open_table
 from gaze_kedro.readers.tables import ExtendedTable, Table
 
@@ -69,7 +69,7 @@ def recognises(source: Source) -> bool:
     return source.table.has_any([*_PAIRS, *axes])
 
 
-def read(source: Source, options: StudyOptions) -> Recording:
+def read(source: Source, options: StudyOptions) -> Reading:
     table, script, clock = _with_split_pairs(source.table), Script([]), None
     columns, time_unit, position_unit = next(
         layout for layout in _LAYOUTS if table.has_any(layout[0]["x"] + layout[0]["left_x"])
@@ -82,11 +82,11 @@ def read(source: Source, options: StudyOptions) -> Recording:
     text = _VALIDITY | ({"trial": [TRIAL], "stimulus": [PICTURE]} if script.trials else {})
     units = {"time": time_unit} if time_unit else {}
     table = with_trials(table, script, clock)
-    recording = read_columns(table, options, "Tobii SDK", columns, text, units)
-    recording.state("samples", position_unit, "top_left")
-    drop_message_rows(recording)
-    recording.pupil_unit = "diameter in mm"
-    return recording
+    reading = read_columns(table, options, "Tobii SDK", columns, text, units)
+    reading.state("samples", position_unit, "top_left")
+    drop_message_rows(reading)
+    reading.pupil_unit = "diameter in mm"
+    return reading
 
 
 def sidecars(path: Path) -> list[Path]:

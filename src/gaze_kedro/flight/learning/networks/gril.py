@@ -13,7 +13,7 @@ from gaze_kedro.flight.learning.networks.gaze_maps import (
     peak,
 )
 from gaze_kedro.flight.options import TrainingOptions
-from gaze_kedro.flight.task import CONTROLS
+from gaze_kedro.flight.rules import CONTROLS
 
 _REDUCED_CHANNELS = 16
 

@@ -14,7 +14,7 @@ from gaze_kedro.flight.learning.networks.gaze_maps import (
     peak,
 )
 from gaze_kedro.flight.options import TrainingOptions
-from gaze_kedro.flight.task import CONTROLS
+from gaze_kedro.flight.rules import CONTROLS
 
 _CHANNELS = 32
 _LEVELS = torch.linspace(-1, 1, 67)

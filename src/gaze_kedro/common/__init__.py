@@ -1,0 +1,1 @@
+"""Errors, options and text for spreadsheets, which every package uses."""

@@ -1,0 +1,59 @@
+"""Entries that describe a plug-in: a generator or a simulator."""
+
+from typing import Any
+
+from gaze_kedro.common.errors import InputError
+from gaze_kedro.common.options import Options, validated
+from gaze_kedro.datasets.locations import ReadOnlyDataset
+from gaze_kedro.datasets.previews import HTMLPreview, listed, paragraphs
+from gaze_kedro.fidelity.summary import HELD_OUT
+from gaze_kedro.flight.airsim.options import AirSimOptions
+from gaze_kedro.flight.options import SimulatorSpec
+from gaze_kedro.generators.base import GeneratorSpec
+from gaze_kedro.scanpaths.table import NO_GENERATOR
+
+
+class DescriptionDataset(ReadOnlyDataset[Any]):
+    def __init__(self, spec: Options, metadata: dict[str, Any] | None) -> None:
+        super().__init__(metadata=metadata)
+        self.spec = spec
+
+    def load(self) -> Any:
+        return self.spec
+
+    def preview(self) -> HTMLPreview:
+        return paragraphs(listed(self._describe()))
+
+    def _describe(self) -> dict[str, Any]:
+        return self.spec.model_dump(exclude_defaults=True, exclude={"name"})
+
+
+class GeneratorDataset(DescriptionDataset):
+    """See `GeneratorSpec` for the keys."""
+
+    def __init__(
+        self, enabled: bool = True, metadata: dict[str, Any] | None = None, **keys: Any
+    ) -> None:
+        where = f"the catalog entry {keys.get('name')}.generator"
+        spec = validated(GeneratorSpec, keys, "generator key", where)
+        taken = spec.name in (NO_GENERATOR, "real", HELD_OUT)
+        if taken or not spec.name.replace("-", "_").isidentifier():
+            raise InputError(f"Rename {where}: use letters, digits and _, and a name of its own.")
+        super().__init__(spec, metadata)
+
+
+class SimulatorDataset(DescriptionDataset):
+    def __init__(self, metadata: dict[str, Any] | None = None, **keys: Any) -> None:
+        where = "the catalog entry simulator"
+        super().__init__(validated(SimulatorSpec, keys, "simulator key", where), metadata)
+
+
+class AirSimDataset(SimulatorDataset):
+    """AirSim or Cosys-AirSim. See `AirSimOptions` for the keys."""
+
+    def __init__(
+        self, scene: str = "seen", metadata: dict[str, Any] | None = None, **keys: Any
+    ) -> None:
+        options = validated(AirSimOptions, keys, "AirSim key", "the catalog entry simulator")
+        model = "gaze_kedro.flight.airsim.simulator.AirSimSimulator"
+        super().__init__(metadata, model=model, settings=options.model_dump(), live_scene=scene)

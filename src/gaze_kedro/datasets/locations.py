@@ -1,0 +1,56 @@
+"""Files and folders on this machine that a run is pointed at."""
+
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from kedro.io import AbstractDataset, DatasetError
+
+from gaze_kedro.common.errors import InputError
+from gaze_kedro.prediction.saved import SavedDecoder
+from gaze_kedro.readers.stimuli import Stimuli
+
+Content = TypeVar("Content")
+
+
+class ReadOnlyDataset(AbstractDataset[None, Content], Generic[Content]):
+    def __init__(self, path: str | None = None, metadata: dict[str, Any] | None = None) -> None:
+        self._path, self.metadata = path, metadata
+
+    def save(self, data: None) -> None:
+        raise DatasetError(f"{type(self).__name__} is read-only.")
+
+    def _exists(self) -> bool:
+        return True
+
+    def _describe(self) -> dict[str, Any]:
+        return {"path": self._path}
+
+
+class FolderDataset(ReadOnlyDataset[Path]):
+    """Where a node keeps files that are too large to pass on, such as downloads and frames."""
+
+    def load(self) -> Path:
+        if "://" in str(self._path):
+            raise InputError(f"{self._path} must be a folder on this machine, or a mounted one.")
+        return Path(str(self._path))
+
+
+class StimuliDataset(ReadOnlyDataset[Stimuli]):
+    def __init__(self, path: str | None, metadata: dict[str, Any] | None = None) -> None:
+        super().__init__(path, metadata)
+        self._stimuli = Stimuli(path)  # Now, so that a wrong folder stops a run at its start.
+
+    def load(self) -> Stimuli:
+        return self._stimuli
+
+
+class ChosenDecoderDataset(ReadOnlyDataset[SavedDecoder]):
+    """There is no default: the latest decoder may be another study's."""
+
+    def load(self) -> SavedDecoder:
+        if not self._path:
+            raise InputError(
+                "Name the decoder with predict.model=FILE. A decoding run prints the path of the "
+                "decoder.skops that it saves under data/06_models."
+            )
+        return SavedDecoder.load(self._path)

@@ -1,0 +1,1 @@
+"""Configuration, parameters, hooks and the record of a run."""

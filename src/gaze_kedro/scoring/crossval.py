@@ -1,0 +1,102 @@
+"""Out-of-fold predictions for every decoder, fold and amount of synthetic data."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from gaze_kedro.compute.jobs import run_jobs
+from gaze_kedro.compute.options import ComputeOptions
+from gaze_kedro.compute.seeds import derive_seed
+from gaze_kedro.compute.worker import Job
+from gaze_kedro.decoders.fitting import fit_and_predict
+from gaze_kedro.decoders.options import DecoderSpec
+from gaze_kedro.generators.synthesis import SynthesisOptions, first_trials
+from gaze_kedro.protocols.pooled import pooled_splits
+from gaze_kedro.protocols.splits import POOLED, Split
+from gaze_kedro.scanpaths.table import NO_GENERATOR, TRIAL, trials_of
+
+PROBABILITY = "p_"
+
+
+@dataclass(frozen=True)
+class Round:
+    """What one fit trains and tests on, and the columns that describe it."""
+
+    key: dict[str, Any]
+    train: list[pd.DataFrame]
+    test: pd.DataFrame
+
+
+def real_rounds(splits: Iterable[Split], repeats: int, seed: int) -> Iterator[Round]:
+    for split in splits:
+        yield from _rounds(
+            split, [], {"generator": NO_GENERATOR, "synthetic_ratio": 0.0}, repeats, seed
+        )
+
+
+def augmented_rounds(
+    splits: Iterable[Split],
+    synthetic: pd.DataFrame,
+    options: SynthesisOptions,
+    repeats: int,
+    seed: int,
+) -> Iterator[Round]:
+    generator = synthetic["generator"].iloc[0]
+    for split in (split for split in splits if split.augmented):
+        for ratio, count in options.amounts(split).items():
+            key = {"generator": generator, "synthetic_ratio": float(ratio)}
+            yield from _rounds(split, [first_trials(synthetic, split, count)], key, repeats, seed)
+
+
+def _rounds(
+    split: Split, added: list[pd.DataFrame], key: dict[str, Any], repeats: int, seed: int
+) -> Iterator[Round]:
+    parts = [split.train.assign(generator=NO_GENERATOR), *added]
+    if split.protocol != POOLED:
+        yield Round(split.key | key, parts, split.test.assign(generator=NO_GENERATOR))
+        return
+    everything = pd.concat(parts, ignore_index=True)
+    for repeat, (train, test) in enumerate(pooled_splits(everything, repeats, seed)):
+        yield Round(split.key | key | {"fold": repeat}, [train], test)
+
+
+def predict_rounds(
+    rounds: Sequence[Round],
+    decoders: Sequence[DecoderSpec],
+    seed: int,
+    compute: ComputeOptions,
+    description: str | None,
+) -> pd.DataFrame:
+    """A row per test trial, round and decoder."""
+    unlabelled = [each.test.drop(columns="task") for each in rounds]
+    # The smallest rounds come last, so that no worker waits long for another.
+    order = sorted(range(len(rounds)), key=lambda index: -sum(map(len, rounds[index].train)))
+    grid = [(index, spec) for spec in reversed(decoders) for index in order]
+    jobs = [
+        _job(spec, rounds[i].train, derive_seed(seed, rounds[i].key["fold"]), unlabelled[i])
+        for i, spec in grid
+    ]
+    tested = [_describe(each) for each in rounds]
+    results = [
+        tested[index]
+        .assign(decoder=spec.name, predicted=probabilities.idxmax(axis=1))
+        .join(probabilities.add_prefix(PROBABILITY))
+        for (index, spec), probabilities in zip(
+            grid, run_jobs(jobs, compute, description), strict=True
+        )
+    ]
+    return pd.concat(reversed(results), ignore_index=True)
+
+
+def _job(spec: DecoderSpec, train: list[pd.DataFrame], seed: int, test: pd.DataFrame) -> Job:
+    arguments = spec.model_dump(exclude={"name"}) | {"train": train, "seed": seed, "test": test}
+    return Job(fit_and_predict, arguments, (spec.module,))
+
+
+def _describe(tested: Round) -> pd.DataFrame:
+    trials = trials_of(tested.test)
+    labels = trials.filter([*TRIAL, "recording", "stimulus", "task"])
+    labels = labels.assign(synthetic=trials["generator"] != NO_GENERATOR)
+    return pd.DataFrame(tested.key, index=labels.index).join(labels)
