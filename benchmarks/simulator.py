@@ -1,7 +1,7 @@
 """The embedded simulator's speed on one core, and the checks that make its scenes a fair test."""
 
+from benchmarks import fairness
 from benchmarks.common import seconds
-from gaze_kedro.flight import fairness
 from gaze_kedro.flight.rules import SCENES
 from gaze_kedro.flight.simulator import ForestSimulator
 

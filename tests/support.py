@@ -11,6 +11,7 @@ from pathlib import Path
 import pandas as pd
 from kedro.framework.project import configure_project
 from kedro.framework.session import KedroSession
+from kedro.runner import SequentialRunner
 
 from gaze_kedro.compute.cache import Cache
 from gaze_kedro.compute.options import ComputeOptions
@@ -46,7 +47,7 @@ class Project:
         """Run in this process, which is quick and lets a test watch calls."""
         configure_project("gaze_kedro")
         with KedroSession.create(self.folder, env=env, runtime_params=parameters) as run:
-            run.run(pipeline_names=[pipeline], **part or {})
+            run.run(pipeline_names=[pipeline], runner=SequentialRunner(), **part or {})
 
     def command(self, *arguments):
         """Run `kedro` as a user would."""

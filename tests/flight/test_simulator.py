@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 
-from gaze_kedro.flight import fairness
+from benchmarks import fairness
 from gaze_kedro.flight.rules import SCENES, START_COUNTS, Pose
 from gaze_kedro.flight.simulator import ForestSimulator
 from gaze_kedro.flight.world.physics import Flight

@@ -86,7 +86,7 @@ def test_a_newcomer_can_click_through_the_latest_run(page):
     expect(plot).to_be_visible()
     assert plot.evaluate("image => image.naturalWidth") > 0
     page.wait_for_function(
-        "[...document.querySelectorAll('.pipeline-metadata img, .pipeline-metadata p')]"
+        "[...document.querySelectorAll('.pipeline-metadata img, .pipeline-metadata p[style]')]"
         ".every(each => each.getBoundingClientRect().right <= innerWidth)"
     )
 

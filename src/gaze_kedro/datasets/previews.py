@@ -14,6 +14,8 @@ _FITTED = "max-width:330px; overflow-wrap:anywhere"
 
 
 def paragraphs(texts: Iterable[str], pictures: Iterable[str] = ()) -> HTMLPreview:
+    # kedro-viz reads the text as Markdown too, where a label could make itself a link.
+    texts = [text.replace("](", "] (") for text in texts]
     parts = [f'<p style="{_FITTED}">{escape(text)}</p>' for text in texts]
     parts += [f'<p><img style="{_FITTED}" src="{source}"></p>' for source in pictures]
     return HTMLPreview("".join(parts))

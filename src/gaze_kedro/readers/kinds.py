@@ -40,7 +40,7 @@ class _Steps:
     """How the clock and the gaze move from row to row within trials, in the first rows."""
 
     def __init__(self, reading: Reading) -> None:
-        self._recording, rows = reading, reading.rows.iloc[:_ROWS_OF_EVIDENCE]
+        self._reading, rows = reading, reading.rows.iloc[:_ROWS_OF_EVIDENCE]
         self.clock = next((role for role in ("onset", "time") if role in rows), None)
         file = pd.Series(reading.ledger.file_of(rows.index), rows.index)
         keys = [file, *(rows[n] for n in ("participant", "block", "trial", "eye") if n in rows)]
@@ -79,7 +79,7 @@ class _Steps:
     def _ticks_like_samples(self) -> bool:
         """Noisy samples move as much as fixations do, but come faster or more evenly."""
         role, typical = str(self.clock), self.typical()
-        unit = self._recording.units.get(role) or _unit_for(typical, _UNKNOWN_STEPS)
+        unit = self._reading.units.get(role) or _unit_for(typical, _UNKNOWN_STEPS)
         even = (
             role == "time"
             and len(self.rows) > _FEWEST_SAMPLES

@@ -1,6 +1,7 @@
 """What happens around a run. Under ParallelRunner, hooks on nodes run in other processes."""
 
 import multiprocessing
+import re
 import shutil
 from typing import Any
 
@@ -63,7 +64,7 @@ class LiveFlightHooks:
     def before_pipeline_run(
         self, run_params: dict[str, Any], pipeline: Pipeline, catalog: DataCatalog
     ) -> None:
-        if _flies_live(pipeline, catalog) and "SequentialRunner" not in run_params["runner"]:
+        if _flies_live(pipeline, catalog) and re.search("Parallel|Thread", run_params["runner"]):
             raise InputError("A live simulator has one drone, so it needs the SequentialRunner.")
 
     @hook_impl
