@@ -12,7 +12,7 @@ from sklearn.preprocessing import StandardScaler
 from gaze_kedro.decoders.base import Decoder
 from gaze_kedro.scanpaths.features import TrialFeatures
 from gaze_kedro.scanpaths.segments import Segments
-from gaze_kedro.scanpaths.table import trials_of
+from gaze_kedro.scanpaths.table import relabel, trials_of
 
 
 class DensityRecipe(Decoder):
@@ -22,11 +22,9 @@ class DensityRecipe(Decoder):
 
     KERNEL_PX, SHRINKAGE_TRIALS = 30, 3
 
-    def __init__(self, seed: int = 0) -> None:
-        self.seed = seed
-
     def _fit(self, fixations: pd.DataFrame, codes: np.ndarray) -> None:
-        self.train_, self.features_ = fixations, TrialFeatures().fit(fixations)
+        self.train_ = relabel(fixations, self.classes_[codes])
+        self.features_ = TrialFeatures(fill=False).fit(fixations)
         self.norms_ = self.features_.transform(fixations).groupby(trials_of(fixations)["stimulus"])
         rows = self._standardised(fixations)
         self.models_ = [
@@ -34,7 +32,7 @@ class DensityRecipe(Decoder):
             ExtraTreesClassifier(300, min_samples_leaf=2, random_state=self.seed).fit(rows, codes),
         ]
 
-    def predict_proba(self, fixations: pd.DataFrame) -> np.ndarray:
+    def _answer(self, fixations: pd.DataFrame) -> np.ndarray:
         rows = self._standardised(fixations)
         logs = [np.log(model.predict_proba(rows) + 1e-3) for model in self.models_]
         return softmax(
@@ -72,9 +70,6 @@ class MiniRocket(Decoder):
 
     LENGTH = 128
 
-    def __init__(self, seed: int = 0) -> None:
-        self.seed = seed
-
     def _fit(self, fixations: pd.DataFrame, codes: np.ndarray) -> None:
         from tsai.models.MINIROCKET_Pytorch import MiniRocketFeatures
 
@@ -88,7 +83,7 @@ class MiniRocket(Decoder):
         ridge = RidgeClassifierCV(np.logspace(-1, 6, 12), class_weight="balanced")
         self.model_ = make_pipeline(StandardScaler(), ridge).fit(self._features(fixations), codes)
 
-    def predict_proba(self, fixations: pd.DataFrame) -> np.ndarray:
+    def _answer(self, fixations: pd.DataFrame) -> np.ndarray:
         return softmax(self.model_.decision_function(self._features(fixations)), axis=1)
 
     def _channels(self, fixations: pd.DataFrame) -> np.ndarray:

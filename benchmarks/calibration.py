@@ -17,34 +17,31 @@ from gaze_kedro.common.errors import InputError
 from gaze_kedro.compute.jobs import run_jobs
 from gaze_kedro.compute.options import ComputeOptions
 from gaze_kedro.compute.worker import Job
-from gaze_kedro.decoders.options import DecodingOptions
-from gaze_kedro.protocols.splits import SplitOptions, iter_splits, make_folds
-from gaze_kedro.scoring.crossval import predict_rounds, real_rounds
-from gaze_kedro.scoring.evidence import Examiner
-from gaze_kedro.scoring.verdict import judge
+from gaze_kedro.pipelines.in_memory import RunInMemory
+from gaze_kedro.runs.config import LayeredConfigLoader
+from gaze_kedro.scoring.metrics import metric_for
 
 PEOPLE = (2, 3, 4, 6, 10, 16, 24, 40)
 # These traps set the labels themselves, or need everyone to do every task.
 WITHIN_ONLY = ("stimulus", "stimulus_mostly", "order", "order_mostly", "sequence")
 # With these, something still tells the tasks apart after the analysis: chance is not the truth.
-NOT_AT_CHANCE = ("order", "order_mostly", "sequence", "screen", "rate", "loss", "copies")
-INLINE = ComputeOptions(workers=1)
+NOT_AT_CHANCE = ("order", "order_mostly", "sequence", "screen", "rate", "loss", "copies", "age")
 
 
 def verdict_of(
-    study: pd.DataFrame,
-    options: DecodingOptions | None = None,
-    protocol: Any = "new_participants",
-    seed: int = 0,
+    study: pd.DataFrame, protocol: str = "new_participants", seed: int = 0, **decoding: Any
 ) -> dict[str, Any]:
     """What the decoding pipeline concludes, without its reports."""
-    options, people = options or DecodingOptions(), study["participant"].nunique()
-    splits = SplitOptions(folds=min(people, 5) if protocol != "within_participant" else 5)
-    folds = make_folds(study, protocol, splits, seed)
-    rounds = list(real_rounds(iter_splits(study, folds), 0, seed))
-    predictions = predict_rounds(rounds, options.specs(), seed, INLINE, None)
-    evidence = Examiner(splits, options, seed, INLINE).examine(study, folds, predictions)
-    return judge(evidence) | {"whole": evidence.chosen.score["balanced_accuracy"]}
+    people = study["participant"].nunique()
+    parameters = {
+        "seed": seed,
+        "protocol": protocol,
+        "splits": {"folds": min(people, 5) if protocol != "within_participant" else 5},
+        "decoding": {"decoders": [], **decoding},
+        "compute": {"workers": 1, "cache": None},
+    }
+    run = RunInMemory(study, LayeredConfigLoader(None, "quick", parameters), {})
+    return run["verdict"] | {"whole": run["scores"][metric_for(study).name].iloc[0]}
 
 
 def null_recipes() -> Iterator[Recipe]:
@@ -78,6 +75,22 @@ def effect_recipes() -> Iterator[Recipe]:
         yield Recipe(twist, design, 10, 20, 2, (0.55, 0.7)[seed // 8], seed)
 
 
+def score_recipes() -> Iterator[Recipe]:
+    """Every trap again, and planted effects, with a score in place of the labels."""
+    traps = [r for r in null_recipes() if r.seed < {"none": 6, "copies": 0}.get(r.twist, 2)]
+    effects = [r for r in effect_recipes() if r.seed in (8, 9) and r.people >= 10]
+    return (replace(recipe, as_score=True) for recipe in [*traps, *effects[:36]])
+
+
+def people_recipes() -> Iterator[Recipe]:
+    """One label each, and no effect but that of a named covariate."""
+    for seed, people in product(range(16), (8, 12, 20, 30, 40)):
+        yield Recipe("none", "between", people, (2, 6)[seed // 8], seed=seed)
+    for seed, people, as_score in product(range(4), (12, 24, 40), (False, True)):
+        for design in ("between", "trials"):
+            yield Recipe("age", design, people, 6, seed=seed, as_score=as_score)
+
+
 def run_one(recipe: Recipe, source: str, real: pd.DataFrame | None) -> dict[str, Any]:
     study = build(recipe, real)
     size = {"people": study["participant"].nunique(), "source": source}
@@ -85,7 +98,10 @@ def run_one(recipe: Recipe, source: str, real: pd.DataFrame | None) -> dict[str,
         verdict = verdict_of(study, seed=recipe.seed)
     except InputError as error:
         verdict = {"verdict": "stopped", "sentence": str(error)}
-    return asdict(recipe) | size | verdict
+    per_person = {
+        f"person_{name}": value for name, value in (verdict.pop("people", None) or {}).items()
+    }
+    return asdict(recipe) | size | verdict | per_person
 
 
 def jobs_for(recipes: list[Recipe], real: dict[str, pd.DataFrame]) -> Iterator[Job]:
@@ -119,8 +135,17 @@ def summarise_nulls(rows: pd.DataFrame) -> None:
         print(rows.groupby(key, observed=True, sort=False)[counts].sum(), end="\n\n")
 
 
+def summarise_people(rows: pd.DataFrame) -> None:
+    """How often each interval per person covers chance."""
+    rows = rows[~rows["twist"].isin(NOT_AT_CHANCE)]
+    for name, chance in (("ci", rows["chance"]), ("auc", 0.5)):
+        low, high = rows.reindex(columns=[f"person_{name}_low", f"person_{name}_high"]).T.to_numpy()
+        covered = (low <= chance) & (chance <= high)
+        print(f"Per person, {name}: {covered.sum()} of {pd.notna(low).sum()}")
+
+
 def summarise_effects(rows: pd.DataFrame) -> None:
-    lift = pd.cut(100 * (rows["whole"] - rows["chance"]), [-50, 10, 15, 20, 50], right=False)
+    lift = pd.cut(100 * (rows["whole"] - rows["chance"]), [-100, 10, 15, 20, 50, 100], right=False)
     found = (rows["verdict"] == "decodable").groupby(
         [rows["design"], rows["people"], lift], observed=True
     )
@@ -128,13 +153,22 @@ def summarise_effects(rows: pd.DataFrame) -> None:
 
 
 def main() -> None:
-    arguments = parse_arguments(__doc__, ["borji2014", "taskvis", "gazere"])
+    parts = {
+        "labels": [*null_recipes(), *effect_recipes()],
+        "scores": list(score_recipes()),
+        "people": list(people_recipes()),
+    }
+    arguments = parse_arguments(__doc__, ["borji2014", "taskvis", "gazere"], parts=list(parts))
     real = {name: load_study(arguments.data, name) for name in arguments.studies}
-    jobs = list(jobs_for([*null_recipes(), *effect_recipes()], real))
-    rows = pd.DataFrame(run_jobs(jobs, ComputeOptions(cache="data/cache"), "Judging studies"))
-    rows.to_csv("data/calibration.csv", index=False)
-    summarise_nulls(rows[rows["twist"].isin(TRAPS)])
-    summarise_effects(rows[rows["twist"].isin(EFFECTS)])
+    for part in arguments.parts:
+        jobs = list(jobs_for(parts[part], real))
+        rows = pd.DataFrame(run_jobs(jobs, ComputeOptions(cache="data/cache"), f"Judging {part}"))
+        rows.to_csv(f"data/calibration_{part}.csv", index=False)
+        planted = rows["twist"].isin(EFFECTS)
+        summarise_nulls(rows[~planted])
+        summarise_people(rows[~planted])
+        if planted.any():
+            summarise_effects(rows[planted])
 
 
 if __name__ == "__main__":

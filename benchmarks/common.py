@@ -10,16 +10,23 @@ from typing import Any
 
 import pandas as pd
 from joblib.externals.loky import get_reusable_executor
+from kedro.io import DataCatalog
 
 from gaze_kedro.api import read_fixations
+from gaze_kedro.decoders.options import DecoderSpec
+from gaze_kedro.runs.config import LayeredConfigLoader
 
 
-def parse_arguments(description: str | None, studies: list[str]) -> argparse.Namespace:
+def parse_arguments(
+    description: str | None, studies: list[str], **choices: list[str]
+) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument(
         "data", type=Path, help="a folder with borji2014/, greene2012/, taskvis/, studies/"
     )
     parser.add_argument("--studies", nargs="+", default=studies)
+    for name, options in choices.items():
+        parser.add_argument(f"--{name}", nargs="+", default=options, choices=options)
     return parser.parse_args()
 
 
@@ -27,6 +34,11 @@ def load_study(data: Path, name: str) -> pd.DataFrame:
     if (table := data / "studies" / f"{name}.parquet").exists():
         return read_fixations(table)
     return read_fixations(data / name, name=None if name == "taskvis" else name)
+
+
+def shipped_decoder(name: str, **decoding: Any) -> DecoderSpec:
+    config = LayeredConfigLoader(None, None, {"decoding": decoding})
+    return DataCatalog.from_config(config["catalog"]).load(f"{name}.decoder")
 
 
 def seconds(function: Callable[..., Any], *arguments: Any) -> float:

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from benchmarks.common import load_study, parse_arguments, seconds
+from benchmarks.common import load_study, parse_arguments, seconds, shipped_decoder
 from gaze_kedro.compute.options import ComputeOptions
 from gaze_kedro.compute.seeds import rng_for
 from gaze_kedro.decoders.ensemble import Ensemble
-from gaze_kedro.decoders.options import DecoderSpec, DecodingOptions
+from gaze_kedro.decoders.options import DecoderSpec
 from gaze_kedro.prediction.saved import SavedDecoder
 from gaze_kedro.protocols.shuffles import permutation_within
 from gaze_kedro.protocols.splits import Protocol, SplitOptions, iter_splits, make_folds
@@ -17,9 +17,9 @@ from gaze_kedro.scoring.intervals import balanced_accuracy, paired_gain, scored
 
 SEEDS, SHUFFLES, RESAMPLES = (0, 1, 2), 20, 2000
 COMPUTE = ComputeOptions(cache="data/cache")
-ENSEMBLE = DecodingOptions().spec("ensemble")
+ENSEMBLE = shipped_decoder("ensemble")
 BASELINES = [
-    DecoderSpec(name=name, module="benchmarks.baselines", class_name=name, settings={})
+    DecoderSpec(name=name, model=f"benchmarks.baselines.{name}")
     for name in ("DensityRecipe", "MiniRocket")
 ]
 

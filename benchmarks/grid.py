@@ -9,9 +9,8 @@ from itertools import islice
 
 import pandas as pd
 
-from benchmarks.common import in_new_process, load_study, parse_arguments
+from benchmarks.common import in_new_process, load_study, parse_arguments, shipped_decoder
 from gaze_kedro.compute.options import ComputeOptions
-from gaze_kedro.decoders.options import DecodingOptions
 from gaze_kedro.generators.base import GeneratorSpec
 from gaze_kedro.generators.synthesis import SynthesisOptions, synthesise
 from gaze_kedro.protocols.splits import Split, SplitOptions, iter_splits, make_folds
@@ -19,14 +18,13 @@ from gaze_kedro.reports.paper_grid import HEADINGS, PUBLISHED_KS
 from gaze_kedro.runs.config import LayeredConfigLoader
 from gaze_kedro.scoring.crossval import augmented_rounds, predict_rounds, real_rounds
 from gaze_kedro.scoring.intervals import balanced_accuracy
-from gaze_kedro.shipped import SHIPPED_CONF
 
 FOLDS, RATIOS = 2, (1, 2, 3, 5)
 
 
 def ours(splits: Sequence[Split], generators: Sequence[GeneratorSpec]) -> pd.DataFrame:
     compute, amounts = ComputeOptions(), SynthesisOptions(ratios=RATIOS)
-    decoders = [DecodingOptions().spec(name) for name in HEADINGS]
+    decoders = [shipped_decoder(name) for name in HEADINGS]
     parts = [predict_rounds(list(real_rounds(splits, 0, 0)), decoders, 0, compute, "Real")]
     for spec in generators:
         synthetic, _ = synthesise(spec, splits, amounts, 0, compute)
@@ -43,7 +41,7 @@ def plain(splits: Sequence[Split], generators: Sequence[GeneratorSpec]) -> pd.Da
 
 def main() -> None:
     arguments = parse_arguments(__doc__, ["borji2014", "taskvis"])
-    catalog = LayeredConfigLoader(str(SHIPPED_CONF), "paper")["catalog"]
+    catalog = LayeredConfigLoader(None, "paper")["catalog"]
     keys = {"name", "model", "settings", "steps"}
     generators = [
         GeneratorSpec(**{k: v for k, v in catalog[f"{name}.generator"].items() if k in keys})

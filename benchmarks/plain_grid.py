@@ -55,11 +55,11 @@ def synthesise(spec: GeneratorSpec, train: pd.DataFrame, count: int) -> pd.DataF
 
 
 def decode(train: pd.DataFrame, test: pd.DataFrame) -> Iterator[tuple[str, np.ndarray]]:
-    features = TrialFeatures().fit(train)
+    features = TrialFeatures(fill=False).fit(train)
     known, tested = features.transform(train), features.transform(test)
     tasks, codes = np.unique(trials_of(train)["task"], return_inverse=True)
     for name, settings in TREES.items():
-        model = settings._classifier(len(codes))
+        model = settings._estimator(len(codes))
         if "n_jobs" in model.get_params():
             model.set_params(n_jobs=-1)
         model.fit(known, codes, sample_weight=compute_sample_weight("balanced", codes))

@@ -1,12 +1,13 @@
 """Studies whose right verdict is known: gaze with new labels, and a trap or a planted effect."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
 from gaze_kedro.compute.seeds import rng_for
+from gaze_kedro.readers.targets import halves_of_scores
 from gaze_kedro.scanpaths.segments import Segments, gaze_spread
 from gaze_kedro.scanpaths.simulation import simulate_study
 from gaze_kedro.scanpaths.table import StudyInfo, relabel, take_trials, trials_of
@@ -27,6 +28,7 @@ class Recipe:
     tasks: int = 2
     strength: float = 1
     seed: int = 0
+    as_score: bool = field(default=False, repr=False)
 
 
 def build(recipe: Recipe, real: pd.DataFrame | None = None) -> pd.DataFrame:
@@ -38,7 +40,18 @@ def build(recipe: Recipe, real: pd.DataFrame | None = None) -> pd.DataFrame:
         study = _part_of(real, recipe, rng)
     info, study = StudyInfo.of(study), _in_random_order(study, rng)
     study = relabel(study, _TASKS[_assign(trials_of(study), recipe, rng)])
-    return info.attach(TWISTS[recipe.twist](study, recipe, rng).reset_index(drop=True))
+    study = TWISTS[recipe.twist](study, recipe, rng).reset_index(drop=True)
+    return info.attach(_with_scores(study, recipe, rng) if recipe.as_score else study)
+
+
+def _with_scores(study: pd.DataFrame, recipe: Recipe, rng: np.random.Generator) -> pd.DataFrame:
+    """The task's number, with noise per person and, unless that is all, per trial."""
+    person, trial = pd.factorize(study["participant"])[0], Segments.of(study).trial
+    score = study["task"].map("ABCD".index) + rng.normal(0, 0.25, person.max() + 1)[person]
+    if recipe.design != "between":
+        score += rng.normal(0, 0.25, trial.max() + 1)[trial]
+    study = study.assign(score=score)
+    return study.assign(task=halves_of_scores(study))
 
 
 def _part_of(real: pd.DataFrame, recipe: Recipe, rng: np.random.Generator) -> pd.DataFrame:
@@ -162,6 +175,16 @@ def _personal(study: pd.DataFrame, recipe: Recipe, rng: np.random.Generator) -> 
     return study.assign(x=study["x"] + shift[:, 0], y=study["y"] + shift[:, 1])
 
 
+def _age(study: pd.DataFrame, recipe: Recipe, rng: np.random.Generator) -> pd.DataFrame:
+    """Gaze reveals a named covariate that goes with the task, and nothing more."""
+    keys = ["participant"] if recipe.design == "between" else ["participant", "trial"]
+    unit = study.groupby(keys).ngroup().to_numpy()
+    age = study["task"].map("ABCD".index).to_numpy() + rng.normal(0, 0.5, unit.max() + 1)[unit]
+    centre, factor = study[["x", "y"]].median(), np.exp(0.25 * age)
+    wider = {axis: centre[axis] + (study[axis] - centre[axis]) * factor for axis in "xy"}
+    return study.assign(**wider, covariate_age=(40 + 10 * age).round(1).astype(str).astype(object))
+
+
 def _slower(study: pd.DataFrame, recipe: Recipe, rng: np.random.Generator) -> pd.DataFrame:
     return _slowed(
         study, np.exp(0.2 * recipe.strength * study["task"].map("ABCD".index)).to_numpy()
@@ -201,4 +224,4 @@ TRAPS: dict[str, Twist] = {
     "personal": _personal,
 }
 EFFECTS: dict[str, Twist] = {"slower": _slower, "wider": _wider, "places": _places}
-TWISTS = TRAPS | EFFECTS
+TWISTS = TRAPS | EFFECTS | {"age": _age}

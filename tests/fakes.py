@@ -51,3 +51,23 @@ class Learner(Copier):
 class Killed(Copier):
     def __init__(self, steps):
         os.kill(os.getpid(), signal.SIGKILL)
+
+
+class NearestDuration:
+    """A decoder that reads fixations."""
+
+    def fit(self, fixations, y):
+        assert "task" not in fixations
+        means = pd.Series(self._means(fixations)).groupby(np.asarray(y)).mean()
+        self.labels, self.centres = list(means.index), means.to_numpy()
+
+    def predict(self, fixations):
+        return np.array(self.labels)[abs(self._means(fixations)[:, None] - self.centres).argmin(1)]
+
+    def _means(self, fixations):
+        return fixations.groupby(["participant", "trial"], sort=False)["duration"].mean().to_numpy()
+
+
+def longest(trial):
+    assert not {"task", "score", "trial"} & set(trial)
+    return {"ms": trial["duration"].max()}

@@ -38,32 +38,33 @@ scores:
   filepath: data/08_reporting/${runtime_params:study_folder}/scores.csv
   versioned: true
   metadata:
-    kedro-viz: {layer: reporting, preview_args: {columns: [decoder, balanced_accuracy, generator]}}
+    kedro-viz: {layer: reporting, preview_args: {columns: [decoder, balanced_accuracy, r, generator]}}
 
 controls:
   type: gaze_kedro.datasets.CsvDataset
   filepath: data/08_reporting/${runtime_params:study_folder}/controls.csv
   versioned: true
   metadata:
-    kedro-viz: {layer: reporting, preview_args: {columns: [control, balanced_accuracy]}}
+    kedro-viz: {layer: reporting, preview_args: {columns: [control, balanced_accuracy, r]}}
 
 feature_importance:
   type: gaze_kedro.datasets.CsvDataset
   filepath: data/08_reporting/${runtime_params:study_folder}/feature_importance.csv
   versioned: true
   metadata:
-    kedro-viz: {layer: reporting, preview_args: {columns: [family, accuracy_lost]}}
+    kedro-viz: {layer: reporting, preview_args: {columns: [family, accuracy_lost, r_lost]}}
 
 accuracy_by_viewing:
   type: gaze_kedro.datasets.CsvDataset
   filepath: data/08_reporting/${runtime_params:study_folder}/accuracy_by_viewing.csv
   versioned: true
   metadata:
-    kedro-viz: {layer: reporting, preview_args: {columns: [limit, unit, balanced_accuracy]}}
+    kedro-viz: {layer: reporting, preview_args: {columns: [limit, unit, balanced_accuracy, r]}}
 
 decoder:
   type: gaze_kedro.datasets.DecoderDataset
   filepath: data/06_models/${runtime_params:study_folder}/decoder.skops
+  trusted: ${runtime_params:predict.trusted}
   versioned: true
   metadata: {kedro-viz: {layer: reporting}}
 
@@ -72,3 +73,31 @@ decoding_report:
   filepath: data/08_reporting/${runtime_params:study_folder}/decoding.html
   versioned: true
   metadata: {kedro-viz: {layer: reporting}}
+
+participants:
+  type: gaze_kedro.datasets.CsvDataset
+  filepath: data/08_reporting/${runtime_params:study_folder}/participants.csv
+  versioned: true
+  metadata:
+    kedro-viz: {layer: reporting, preview_args: {columns: [participant, predicted, accuracy, mae]}}
+
+decoder_differences:
+  type: gaze_kedro.datasets.CsvDataset
+  filepath: data/08_reporting/${runtime_params:study_folder}/decoder_differences.csv
+  versioned: true
+  metadata:
+    kedro-viz: {layer: reporting, preview_args: {columns: [decoder, against, gain]}}
+
+accuracy_by_people:
+  type: gaze_kedro.datasets.CsvDataset
+  filepath: data/08_reporting/${runtime_params:study_folder}/accuracy_by_people.csv
+  versioned: true
+  metadata:
+    kedro-viz: {layer: reporting, preview_args: {columns: [people, balanced_accuracy, r]}}
+
+features:
+  type: gaze_kedro.datasets.CsvDataset
+  filepath: data/08_reporting/${runtime_params:study_folder}/features.csv
+  versioned: true
+  metadata:
+    kedro-viz: {layer: reporting, preview_args: {columns: [participant, trial, x_mean, y_mean]}}

@@ -1,6 +1,7 @@
 chosen_decoder:
   type: gaze_kedro.datasets.ChosenDecoderDataset
   path: ${runtime_params:predict.model}
+  trusted: ${runtime_params:predict.trusted}
   metadata: {kedro-viz: {layer: raw}}
 
 new_fixations:

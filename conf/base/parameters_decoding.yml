@@ -1,7 +1,11 @@
 decoding:
-  decoders: [random_forest, lightgbm, xgboost, hist_gradient_boosting, inception_time]
+  decoders: [random_forest, lightgbm, xgboost, hist_gradient_boosting, logistic_regression, svm, inception_time]
   headline: ensemble       # always runs, gives the verdict and is saved; choose it before you look
   features: scanpath       # or means: the paper's mean x, y, duration and pupil
+  families: [position, duration, saccades, pupil, length, areas]  # what every decoder may see
+  own_features: []         # import paths of functions of one trial's fixations
+  positive: null           # the label that sensitivity refers to, where each person has one of two
+  people_curve: [0.25, 0.5]  # shares of the training people for the learning curve
   forest_trees: 300
   boosting_rounds: 100
   inception_time:

@@ -2,7 +2,8 @@
 protocol: new_participants
 
 splits:
-  folds: 5
+  folds: 5            # or all: leave out one participant at a time
+  repeats: 1          # deal the folds this many times, and combine the results
   also_pooled: false  # run the paper's protocol beside the one above
   pooled_repeats: 5
 

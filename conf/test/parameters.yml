@@ -13,6 +13,7 @@ synthesis:
 decoding:
   decoders: []
   headline: random_forest
+  people_curve: []
   forest_trees: 20
   boosting_rounds: 10
   inception_time: {max_steps: 10, filters: 4}

@@ -118,8 +118,8 @@ cli.add_command(run)
 
 @cli.command()
 def defaults() -> None:
-    """Print every parameter and generator with its default."""
-    for pattern in ("parameters*.yml", "catalog_generators.yml"):
+    """Print every parameter, generator and decoder with its default."""
+    for pattern in ("parameters*.yml", "catalog_generators.yml", "catalog_decoders.yml"):
         for path in sorted((SHIPPED_CONF / "base").glob(pattern)):
             click.echo(f"# {path.name}\n{path.read_text(encoding='utf-8')}")
 

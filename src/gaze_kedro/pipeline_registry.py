@@ -40,15 +40,14 @@ class ProjectContext(KedroContext):
 def register_pipelines() -> dict[str, Pipeline]:
     project = find_kedro_project(Path.cwd()) or Path.cwd()
     config = ProjectContext.latest or LayeredConfigLoader(str(project / settings.CONF_SOURCE))
-    generators = config.generators
-    added = generators if config.parameters.synthesis.ratios else []
+    generators, added = config.generators, config.generators_for_decoding
 
     ingestion = create_ingestion(as_means=config.parameters.study.sample == "trial_means")
     registered = {
         "ingestion": ingestion,
         "synthesis": ingestion + create_synthesis(added),
         "evaluation": ingestion + create_synthesis(generators) + create_evaluation(generators),
-        "decoding": ingestion + create_synthesis(added) + create_decoding(added),
+        "decoding": ingestion + create_synthesis(added) + create_decoding(added, config.decoders),
         "predict": create_predict(),
         "export": ingestion + create_export(config.parameters.export.generator),
         "gril": create_gril(config.parameters.gril),

@@ -1,27 +1,29 @@
-from typing import get_args
-
 import numpy as np
 import pytest
 import skops.io
 from sklearn.base import clone
 
+from benchmarks.common import shipped_decoder
 from gaze_kedro.common.errors import InputError
 from gaze_kedro.decoders.fitting import fit_decoder
-from gaze_kedro.decoders.options import DecoderName, DecodingOptions
 from gaze_kedro.prediction.saved import SavedDecoder
 from gaze_kedro.scanpaths.table import take_trials, trial_means, trials_of
 from tests.fakes import Copier
 
 pytestmark = pytest.mark.filterwarnings("ignore")
-every_decoder = pytest.mark.parametrize("name", get_args(DecoderName))
-OPTIONS = DecodingOptions(
-    forest_trees=40, boosting_rounds=20, inception_time={"max_steps": 80, "filters": 8}
-)
+TREES = ["random_forest", "lightgbm", "xgboost", "hist_gradient_boosting"]
+NAMES = ["ensemble", *TREES, "logistic_regression", "svm", "inception_time"]
+every_decoder = pytest.mark.parametrize("name", NAMES)
+SMALL = {
+    "forest_trees": 40,
+    "boosting_rounds": 20,
+    "inception_time": {"max_steps": 80, "filters": 8},
+}
 
 
-def fit(name, fixations, options=OPTIONS):
-    spec = options.spec(name)
-    return fit_decoder(spec.module, spec.class_name, spec.settings, [fixations], seed=0)
+def fit(name, fixations, budgets=SMALL, **shared):
+    spec = shipped_decoder(name, **budgets).model_copy(update={"shared": shared})
+    return fit_decoder(spec, [fixations], seed=0)
 
 
 @pytest.fixture(scope="module")
@@ -65,8 +67,38 @@ def test_sparse_studies_and_trials_of_any_length_work(name, shape, halves):
     assert np.isfinite(probabilities).all()
 
 
+@pytest.mark.parametrize("name", ["ensemble", *TREES])
+def test_a_score_is_predicted_in_its_own_units_and_survives_saving(name, halves):
+    train, test = (
+        half.assign(
+            score=1000 + half.groupby(["participant", "trial"])["duration"].transform("mean")
+        )
+        for half in halves
+    )
+    decoder = fit(name, train, target="score")
+    assert decoder.score(test, trials_of(test)["score"]) > 0.3
+    loaded = SavedDecoder.from_bytes(SavedDecoder.of(name, decoder, train).to_bytes(), name, [])
+    np.testing.assert_allclose(
+        loaded.predict(test, abstain=False)["predicted"], decoder.predict(test), rtol=1e-5
+    )
+    assert loaded.score(test, abstain=False)["r"] > 0.6
+
+
+@pytest.mark.parametrize("name", ["ensemble", "random_forest", "svm", "inception_time"])
+def test_a_family_that_is_left_out_changes_no_answer(name, halves):
+    train, test = halves
+    for families, changed in [
+        (["saccades", "length"], test.assign(x=test["x"] + 512, duration=9.0, pupil=1.0)),
+        (["duration"], test.assign(x=test["y"], y=test["x"] ** 2, pupil=1.0)),
+    ]:
+        decoder = fit(name, train, families=families)
+        np.testing.assert_allclose(
+            decoder.predict_proba(changed), decoder.predict_proba(test), atol=1e-4
+        )
+
+
 def test_inception_time_is_an_ensemble_of_the_size_asked_for(study):
-    options = DecodingOptions(inception_time={"networks": 2, "max_steps": 10})
+    options = {"inception_time": {"networks": 2, "max_steps": 10}}
     first, second = fit("inception_time", study, options).weights_
     assert any((first[name] != second[name]).any() for name in first)
 

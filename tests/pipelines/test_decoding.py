@@ -3,6 +3,7 @@ import json
 import re
 
 import pytest
+from kedro.io import DatasetError
 
 from benchmarks.traps import Recipe, build
 from gaze_kedro.decoders.base import Decoder
@@ -25,7 +26,7 @@ REAL_ONLY = {"synthesis": {"ratios": []}}
 @pytest.fixture
 def decoder_fits(monkeypatch):
     """Each decoder's training table, with the tables that it was then tested on."""
-    fits, fit, predict_proba = [], Decoder.fit, TreeDecoder.predict_proba
+    fits, fit, predict_proba = [], Decoder.fit, TreeDecoder._answer
 
     def watched_fit(self, fixations):
         fits.append({"train": fixations})
@@ -36,7 +37,7 @@ def decoder_fits(monkeypatch):
         return predict_proba(self, fixations)
 
     monkeypatch.setattr(Decoder, "fit", watched_fit)
-    monkeypatch.setattr(TreeDecoder, "predict_proba", watched_predict_proba)
+    monkeypatch.setattr(TreeDecoder, "_answer", watched_predict_proba)
     Copier.fitted_on.clear()
     return fits
 
@@ -151,6 +152,35 @@ ctgan.generator: {enabled: false}
     assert "ctgan" not in lineage
 
 
+def test_one_catalog_entry_adds_a_decoder_that_is_refitted_when_edited(project, study_file):
+    source = project.write("my_models.py", (ROOT / "tests" / "fakes.py").read_text())
+    entry = "{type: gaze_kedro.datasets.DecoderModelDataset, model: my_models.NearestDuration}"
+    project.write("conf/local/catalog.yml", f"mine.decoder: {entry}")
+    given = f"--params=study.path={study_file},synthesis.ratios=[]"
+    given += ",decoding.own_features=[my_models.longest]"
+    scores = []
+    for choice in ("argmin", "argmax"):
+        source.write_text(source.read_text().replace("argmin", choice))
+        run = project.command("run", "--pipelines=decoding", "--env=test", given)
+        assert run.returncode == 0, run.stderr
+        scores.append(project.table("scores.csv").set_index("decoder")["balanced_accuracy"])
+    assert scores[0]["mine"] > scores[1]["mine"]
+    assert project.table("features.csv")["own_longest:ms"].min() > 0
+    model = {"path": str(study_file), "model": str(project.versions("decoder.skops")[-1])}
+    with pytest.raises(DatasetError, match=r"my_models\.longest"):
+        project.run("predict", predict=model)
+    project.run("predict", predict=model | {"trusted": ["my_models"]})
+
+
+def test_a_score_goes_through_the_stored_tables(project):
+    study = build(Recipe("wider", "between", people=9, trials=3, as_score=True))
+    path = project.write("s.csv", study.rename(columns={"score": "age"}).to_csv())
+    project.run(study={"path": str(path), "columns": {"score": "age"}})
+    assert project.table("scores.csv")[["r", "r2", "mae"]].notna().all(axis=None)
+    assert len(project.table("participants.csv").dropna(subset="predicted")) == 9
+    assert "Decoding age" in project.page("decoding.html")
+
+
 def test_a_path_may_start_with_a_tilde(project, study_file, monkeypatch):
     for variable in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(variable, str(study_file.parent))
@@ -253,7 +283,13 @@ def test_bad_input_stops_with_one_message_before_any_training(project, option, m
     [({"name": "borji2014", "path": "borji2014"}, 0.26), ({"path": "taskvis/fixations.csv"}, 0.55)],
 )
 def test_the_forest_on_real_studies(project, shared_data, study, target):
-    only_forest = {"decoders": [], "headline": "random_forest", "permutations": 0}
+    only_forest = {
+        "decoders": [],
+        "headline": "random_forest",
+        "permutations": 0,
+        "people_curve": [],
+        "resamples": 100,
+    }
     study = study | {"path": str(shared_data / study["path"])}
     project.run(env="quick", study=study, decoding=only_forest)
     assert project.table("scores.csv")["balanced_accuracy"].iloc[0] >= target

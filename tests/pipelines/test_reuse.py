@@ -22,13 +22,16 @@ def test_only_what_changed_is_done_again(project, study, study_file, jobs_run, t
         jobs_run.clear()
         given = {"path": str(study_file), "stimuli": str(picture.parent)}
         project.run(study=given, synthesis={"ratios": []}, decoding={"decoders": decoders})
-        return [job.arguments.get("class_name", job.function.__name__) for job in jobs_run]
+        return [
+            job.arguments["spec"].name if "spec" in job.arguments else job.function.__name__
+            for job in jobs_run
+        ]
 
     run("teal", [])
     assert run("teal", []) == []
     assert len(project.versions("decoding.html")) == len(project.versions("decoder.skops")) == 2
     assert run("red", []) == ["decoding_report"]
-    assert run("red", ["lightgbm"]) == ["LightGBM"] * 3 + ["decoding_report"]
+    assert run("red", ["lightgbm"]) == ["lightgbm"] * 4 + ["decoding_report"]
 
 
 def test_an_edited_recording_or_design_is_read_again(project, tmp_path):

@@ -9,7 +9,7 @@ from gaze_kedro.common.errors import InputError
 from gaze_kedro.protocols.design import ordered_trials
 from gaze_kedro.protocols.duplicates import find_duplicates, refuse_duplicates
 from gaze_kedro.protocols.equal_length import common_length, cut_to_length
-from gaze_kedro.protocols.shuffles import share_unchanged, shuffled_codes, task_codes
+from gaze_kedro.protocols.shuffles import share_unchanged, shuffled_targets, task_codes
 from gaze_kedro.scanpaths.segments import Segments
 from gaze_kedro.scanpaths.table import trial_means, trials_of
 from gaze_kedro.scanpaths.timing import viewing_times
@@ -41,7 +41,7 @@ def test_whole_stimuli_keep_one_task_each(seed):
         for s in range(8)
         if (p + s + seed) % 7
     )
-    [codes] = shuffled_codes(trials, "stimuli", np.random.default_rng(seed), 1)
+    [codes] = shuffled_targets(trials, "stimuli", np.random.default_rng(seed), 1)
     by_stimulus = pd.Series(codes).groupby(trials["stimulus"])
     assert (by_stimulus.nunique() == 1).all()
     assert by_stimulus.first().sum() == 4
@@ -49,7 +49,7 @@ def test_whole_stimuli_keep_one_task_each(seed):
 
 def test_six_people_in_two_groups_can_be_grouped_in_ten_ways():
     trials = trials_of(build(Recipe(design="between", people=6, trials=2)))
-    shuffles = shuffled_codes(trials, "participants", np.random.default_rng(0), 3000)
+    shuffles = shuffled_targets(trials, "participants", np.random.default_rng(0), 3000)
     assert share_unchanged(task_codes(trials), shuffles) == pytest.approx(0.1, abs=0.02)
 
 

@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from gaze_kedro.runs.config import LayeredConfigLoader
-from gaze_kedro.runs.lineage import VIZ_COMMAND_HOOKS
+from gaze_kedro.runs.viz_command import VIZ_COMMAND_HOOKS
 from tests.support import wait_for
 
 load_data = pytest.importorskip("kedro_viz.integrations.kedro.data_loader").load_data

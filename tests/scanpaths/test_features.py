@@ -28,7 +28,7 @@ def test_segment_statistics_agree_with_pandas(trials):
 
 
 def test_a_trials_features_do_not_depend_on_its_neighbours(study):
-    features = TrialFeatures().fit(study)
+    features = TrialFeatures(fill=False).fit(study)
     alone = features.transform(take_trials(study, trials_of(study).index == 7))
     np.testing.assert_allclose(alone.iloc[0], features.transform(study).iloc[7])
 
@@ -36,7 +36,7 @@ def test_a_trials_features_do_not_depend_on_its_neighbours(study):
 @given(rows_at_once=st.integers(10, 300))
 def test_features_do_not_depend_on_the_size_of_a_batch(study, rows_at_once):
     few = take_trials(study, trials_of(study).index < 8)
-    features = TrialFeatures().fit(few)
+    features = TrialFeatures(fill=False).fit(few)
     with patch("gaze_kedro.scanpaths.table._ROWS_AT_ONCE", rows_at_once):
         batched = features.transform(few)
     pd.testing.assert_frame_equal(batched, features.transform(few))

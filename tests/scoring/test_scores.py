@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import balanced_accuracy_score
 
-from gaze_kedro.decoders.options import DecodingOptions
+from benchmarks.common import shipped_decoder
 from gaze_kedro.protocols.shuffles import shuffled_tasks
 from gaze_kedro.protocols.splits import SplitOptions, iter_splits, make_folds, masks_of
 from gaze_kedro.scanpaths.table import relabel, trials_of
@@ -78,7 +78,7 @@ def test_a_small_steady_gain_is_clear_although_the_intervals_overlap():
 def test_shuffled_labels_score_at_chance_and_true_ones_do_not(study):
     def score(table):
         rounds = list(real_rounds(splits_of(table), 0, 0))
-        forest = DecodingOptions(forest_trees=20).specs()
+        forest = [shipped_decoder("random_forest", forest_trees=20)]
         return balanced_accuracy(predict_rounds(rounds, forest, 0, INLINE, "test"))
 
     shuffles = shuffled_tasks(trials_of(study), np.random.default_rng(0), 8)

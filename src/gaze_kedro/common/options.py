@@ -6,14 +6,23 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, TypeVar, get_args
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from gaze_kedro.common.errors import InputError, listing
 
 Model = TypeVar("Model", bound=BaseModel)
 
+
+def _as_text(path: Any) -> Any:
+    return str(path) if isinstance(path, Path) else path
+
+
 # Made absolute at once: Kedro would read a leading ~ as a folder of the project.
-UserPath = Annotated[str, AfterValidator(lambda path: str(Path(path).expanduser().absolute()))]
+UserPath = Annotated[
+    str,
+    BeforeValidator(_as_text),
+    AfterValidator(lambda path: str(Path(path).expanduser().absolute())),
+]
 
 
 class Options(BaseModel):

@@ -19,6 +19,7 @@ from pydantic import BaseModel
 
 # Libraries that shape results without being imported under their distribution's name.
 _INDIRECT_LIBRARIES = ("scikit-learn", "scipy", "torch", "ctgan", "rdt", "copulas", "pillow")
+_LARGE_LIBRARIES = {"sdv", "sklearn", "lightgbm", "xgboost"}
 _ROWS_AT_ONCE = 1_000_000
 
 
@@ -65,8 +66,8 @@ def code_fingerprint(modules: Iterable[str]) -> str:
 def code_versions(modules: Iterable[str]) -> dict[str, str]:
     """Hash these modules' source and all they import; installed libraries count by version."""
     pending = list(modules)
-    # An installed plug-in may be edited in place. SDV is large, and counts by its version.
-    own_packages = {name.partition(".")[0] for name in pending} - {"sdv"}
+    # An installed plug-in may be edited in place. Large libraries count by their version.
+    own_packages = {name.partition(".")[0] for name in pending} - _LARGE_LIBRARIES
     parts = {name: _version(name) for name in _INDIRECT_LIBRARIES}
     seen: set[str] = set()
     while pending:

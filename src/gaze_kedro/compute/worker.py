@@ -38,10 +38,10 @@ class Job:
             return self.function(**self.arguments)
 
 
-def call_by_name(function: str, arguments: dict[str, Any]) -> Job:
+def call_by_name(function: str, arguments: dict[str, Any], plugins: tuple[str, ...] = ()) -> Job:
     """A job whose module, with its heavy libraries, only the worker imports."""
     module = function.rpartition(".")[0]
-    return Job(_call, {"function": function, "arguments": arguments}, (module,))
+    return Job(_call, {"function": function, "arguments": arguments}, (module, *plugins))
 
 
 def _call(function: str, arguments: dict[str, Any]) -> Any:

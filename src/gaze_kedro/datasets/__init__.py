@@ -1,6 +1,11 @@
 """What kedro-datasets lacks. These load and save, and compute nothing."""
 
-from gaze_kedro.datasets.descriptions import AirSimDataset, GeneratorDataset, SimulatorDataset
+from gaze_kedro.datasets.descriptions import (
+    AirSimDataset,
+    DecoderModelDataset,
+    GeneratorDataset,
+    SimulatorDataset,
+)
 from gaze_kedro.datasets.documents import JsonDataset, ReportDataset
 from gaze_kedro.datasets.locations import ChosenDecoderDataset, FolderDataset, StimuliDataset
 from gaze_kedro.datasets.models import BytesDataset, DecoderDataset, OnnxDataset, PoliciesDataset
@@ -12,6 +17,7 @@ __all__ = [
     "ChosenDecoderDataset",
     "CsvDataset",
     "DecoderDataset",
+    "DecoderModelDataset",
     "FolderDataset",
     "GeneratorDataset",
     "JsonDataset",

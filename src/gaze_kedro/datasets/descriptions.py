@@ -1,4 +1,4 @@
-"""Entries that describe a plug-in: a generator or a simulator."""
+"""Entries that describe a plug-in: a generator, a decoder or a simulator."""
 
 from typing import Any
 
@@ -6,6 +6,7 @@ from gaze_kedro.common.errors import InputError
 from gaze_kedro.common.options import Options, validated
 from gaze_kedro.datasets.locations import ReadOnlyDataset
 from gaze_kedro.datasets.previews import HTMLPreview, listed, paragraphs
+from gaze_kedro.decoders.options import DecoderSpec
 from gaze_kedro.fidelity.summary import HELD_OUT
 from gaze_kedro.flight.airsim.options import AirSimOptions
 from gaze_kedro.flight.options import SimulatorSpec
@@ -40,6 +41,16 @@ class GeneratorDataset(DescriptionDataset):
         if taken or not spec.name.replace("-", "_").isidentifier():
             raise InputError(f"Rename {where}: use letters, digits and _, and a name of its own.")
         super().__init__(spec, metadata)
+
+
+class DecoderModelDataset(DescriptionDataset):
+    """`model` is the import path of a decoder, an estimator or a class that reads fixations."""
+
+    def __init__(
+        self, enabled: bool = True, metadata: dict[str, Any] | None = None, **keys: Any
+    ) -> None:
+        where = f"the catalog entry {keys.get('name')}.decoder"
+        super().__init__(validated(DecoderSpec, keys, "decoder key", where), metadata)
 
 
 class SimulatorDataset(DescriptionDataset):

@@ -1,5 +1,6 @@
 """Files and folders on this machine that a run is pointed at."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -47,10 +48,14 @@ class StimuliDataset(ReadOnlyDataset[Stimuli]):
 class ChosenDecoderDataset(ReadOnlyDataset[SavedDecoder]):
     """There is no default: the latest decoder may be another study's."""
 
+    def __init__(self, trusted: Sequence[str] = (), **keys: Any) -> None:
+        super().__init__(**keys)
+        self._trusted = trusted
+
     def load(self) -> SavedDecoder:
         if not self._path:
             raise InputError(
                 "Name the decoder with predict.model=FILE. A decoding run prints the path of the "
                 "decoder.skops that it saves under data/06_models."
             )
-        return SavedDecoder.load(self._path)
+        return SavedDecoder.load(self._path, self._trusted)

@@ -1,5 +1,6 @@
 """Decoders, policies and weights."""
 
+from collections.abc import Sequence
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -20,8 +21,12 @@ class BytesDataset(WholeFileDataset[Any]):
 class DecoderDataset(BytesDataset):
     """Saves `SavedDecoder.to_bytes()`, and loads a `SavedDecoder`."""
 
+    def __init__(self, trusted: Sequence[str] = (), **keys: Any) -> None:
+        super().__init__(**keys)
+        self._trusted = trusted
+
     def _read(self, path: PurePosixPath) -> SavedDecoder:
-        return SavedDecoder.from_bytes(super()._read(path), self.address(path))
+        return SavedDecoder.from_bytes(super()._read(path), self.address(path), self._trusted)
 
     def preview(self) -> HTMLPreview:
         saved = self.load()

@@ -75,7 +75,9 @@ class CsvDataset(TableDataset):
         self._base(path).save(map_text(data, defuse))
 
     def _read(self, path: PurePosixPath) -> pd.DataFrame:
-        return map_text(self._base(path).load(), restore)
+        table = map_text(self._base(path).load(), restore)
+        # Beside a baseline, what was predicted is a score and no label.
+        return table.astype({"predicted": float}) if "baseline" in table else table
 
 
 class PartsDataset(TableDataset):

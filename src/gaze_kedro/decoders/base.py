@@ -1,49 +1,120 @@
 """The decoder contract."""
 
 from abc import ABC, abstractmethod
-from typing import Self
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Literal, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator
+from sklearn.metrics import balanced_accuracy_score, r2_score
+from sklearn.utils import ClassifierTags, RegressorTags, Tags
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted
 
-from gaze_kedro.scanpaths.table import measures_of, trials_of
+from gaze_kedro.common.errors import InputError
+from gaze_kedro.scanpaths.families import FAMILIES, visible_columns
+from gaze_kedro.scanpaths.features import FeatureSet, TrialFeatures
+from gaze_kedro.scanpaths.own_features import OwnFeature
+from gaze_kedro.scanpaths.table import measures_of, trial_starts, trials_of
+from gaze_kedro.scanpaths.trials import TrialArray, table_of
+
+Target = Literal["task", "score"]
+Trials: TypeAlias = TrialArray | pd.DataFrame
 
 
-class Decoder(ClassifierMixin, BaseEstimator, ABC):
-    """Learns only in `fit`, and answers with one row per trial, in table order.
+@dataclass(repr=False, eq=False, kw_only=True)
+class Decoder(BaseEstimator, ABC):
+    """A scikit-learn estimator with one sample per trial. It learns only in `fit`.
 
-    Tasks count equally however many trials each has, as they do in balanced accuracy.
+    Tasks count equally however many trials each has, as they do in balanced accuracy. With
+    `target="score"` it is a regressor.
     """
 
-    # Whether `fit` itself calibrates the probabilities on held-out trials.
-    calibrated = False
+    target: Target = "task"
+    families: Sequence[str] = FAMILIES
+    own_features: Sequence[OwnFeature] = ()
+    seed: int = 0
 
-    def fit(self, fixations: pd.DataFrame, y: np.ndarray | None = None) -> Self:
-        """`y` holds a task per trial; by default it is the table's `task` column."""
-        tasks = trials_of(fixations)["task"] if y is None else y
-        self.classes_, codes = np.unique(np.asarray(tasks, str), return_inverse=True)
+    # Whether `fit` itself calibrates the probabilities on held-out trials.
+    calibrated: ClassVar[bool] = False
+
+    @property
+    def regresses(self) -> bool:
+        return self.target == "score"
+
+    def obstacle(self) -> str | None:
+        """Why this decoder cannot learn its `target` from its `families`, if it cannot."""
+        return None
+
+    def fit(self, trials: Trials, y: np.ndarray | None = None) -> Self:
+        """`y` has a value per trial; by default it is the table's `task` or `score` column."""
+        if obstacle := self.obstacle():
+            raise InputError(f"{type(self).__name__} {obstacle}.")
+        fixations = table_of(trials)
+        y = np.asarray(trials_of(fixations)[self.target] if y is None else y)
+        if len(y) != len(trial_starts(fixations)):
+            raise InputError("y needs one value per trial. `as_trials` gives X, y and groups.")
+        if self.regresses:
+            self.mean_, self.sd_ = float(np.mean(y)), float(np.std(y)) or 1.0
+            targets = (y.astype(float) - self.mean_) / self.sd_
+        elif y.dtype.kind == "f" and (y % 1).any():
+            raise InputError('y holds measurements. To predict those, set target="score".')
+        else:
+            labels = y.astype(str) if y.dtype == object else y
+            self.classes_, targets = np.unique(labels, return_inverse=True)
+        fixations = self._visible(fixations)
         self.measures_ = measures_of(fixations)
-        self._fit(fixations, codes)
+        self._fit(fixations, targets)
         return self
 
-    def predict(self, fixations: pd.DataFrame) -> np.ndarray:
-        return self.classes_[self.predict_proba(fixations).argmax(axis=1)]
+    @available_if(lambda self: not self.regresses)
+    def predict_proba(self, trials: Trials) -> np.ndarray:
+        """A column per task, in the order of `classes_`."""
+        check_is_fitted(self)
+        return self._answer(self._visible(trials))
+
+    def predict(self, trials: Trials) -> np.ndarray:
+        check_is_fitted(self)
+        if self.regresses:
+            return self.mean_ + self.sd_ * self._answer(self._visible(trials)).ravel()
+        best = self.predict_proba(trials).argmax(axis=1)
+        return self.classes_[best]
+
+    def score(self, trials: Trials, y: np.ndarray) -> float:
+        """Balanced accuracy, or R²."""
+        return (r2_score if self.regresses else balanced_accuracy_score)(y, self.predict(trials))
 
     def predict_relabelled(
         self, train: pd.DataFrame, labelings: np.ndarray, test: pd.DataFrame
     ) -> np.ndarray:
-        """Learn from each row of task codes in turn, and predict the test trials' codes.
+        """Learn from each row of task codes or scores in turn, and predict the test trials'.
 
         The shape is (answers, labelings, test trials); only a stand-in gives several answers.
         """
-        predicted = [self.fit(train, codes).predict(test) for codes in labelings]
+        predicted = [self.fit(train, labels).predict(test) for labels in labelings]
         return np.array([predicted]).astype(labelings.dtype)
 
-    @abstractmethod
-    def predict_proba(self, fixations: pd.DataFrame) -> np.ndarray:
-        """A column per task, in the order of `classes_`."""
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        if self.regresses:
+            tags.estimator_type, tags.regressor_tags = "regressor", RegressorTags()
+        else:
+            tags.estimator_type, tags.classifier_tags = "classifier", ClassifierTags()
+        return tags
+
+    def _visible(self, trials: Trials) -> pd.DataFrame:
+        return visible_columns(table_of(trials), self.families)
+
+    def _new_features(self, feature_set: FeatureSet = "scanpath") -> TrialFeatures:
+        return TrialFeatures(feature_set, self.families, self.own_features, fill=False)
 
     @abstractmethod
-    def _fit(self, fixations: pd.DataFrame, codes: np.ndarray) -> None:
-        """Learn from each trial's position in `classes_`."""
+    def _fit(self, fixations: pd.DataFrame, targets: np.ndarray) -> None:
+        """Learn each trial's position in `classes_`, or its standardised score."""
+
+    @abstractmethod
+    def _answer(self, fixations: pd.DataFrame) -> np.ndarray:
+        """Each trial's probabilities, or its standardised score."""

@@ -1,49 +1,69 @@
-"""Fit a decoder by name. Runs in workers."""
+"""Build and fit the decoder that a catalog entry describes. Runs in workers."""
 
-from importlib import import_module
+import pkgutil
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
+from gaze_kedro.common.errors import InputError
+from gaze_kedro.decoders.options import DecoderSpec
+from gaze_kedro.scanpaths.own_features import resolve
 from gaze_kedro.scanpaths.table import stack_compactly
 
 if TYPE_CHECKING:
     from gaze_kedro.decoders.base import Decoder
 
+PROBABILITY = "p_"
 
-def fit_decoder(
-    module: str, class_name: str, settings: dict[str, object], train: list[pd.DataFrame], seed: int
-) -> "Decoder":
-    return _build(module, class_name, settings, seed).fit(stack_compactly(train))
+
+def build_decoder(spec: DecoderSpec, seed: int = 0) -> "Decoder":
+    from gaze_kedro.decoders.plugins import as_decoder
+
+    try:
+        model = pkgutil.resolve_name(spec.model) if isinstance(spec.model, str) else spec.model
+        decoder = as_decoder(
+            model(**spec.settings)
+            if isinstance(model, type) or not hasattr(model, "fit")
+            else model
+        )
+    except (ImportError, AttributeError, TypeError, ValueError) as error:
+        raise InputError(
+            f"The catalog entry {spec.name}.decoder cannot build {spec.model}: {error}. Correct "
+            "its `model` or `settings`; your own module belongs in the project's folder."
+        ) from error
+    known = decoder.get_params(deep=False)
+    return decoder.set_params(seed=seed, **{k: v for k, v in spec.shared.items() if k in known})
+
+
+def find_obstacle(spec: DecoderSpec) -> str | None:
+    decoder = build_decoder(spec)
+    for feature in decoder.own_features:
+        resolve(feature)
+    return decoder.obstacle()
+
+
+def fit_decoder(spec: DecoderSpec, train: list[pd.DataFrame], seed: int) -> "Decoder":
+    return build_decoder(spec, seed).fit(stack_compactly(train))
 
 
 def fit_and_predict(
-    module: str,
-    class_name: str,
-    settings: dict[str, object],
-    train: list[pd.DataFrame],
-    test: pd.DataFrame,
-    seed: int,
+    spec: DecoderSpec, train: list[pd.DataFrame], test: pd.DataFrame, seed: int
 ) -> pd.DataFrame:
-    """Each test trial's probabilities, a column per task. `test` comes without its labels."""
-    decoder = fit_decoder(module, class_name, settings, train, seed)
-    return pd.DataFrame(decoder.predict_proba(test), columns=list(map(str, decoder.classes_)))
+    """`test` comes without its labels. A score's `baseline` is the training trials' mean."""
+    decoder = fit_decoder(spec, train, seed)
+    if decoder.regresses:
+        return pd.DataFrame({"predicted": decoder.predict(test), "baseline": decoder.mean_})
+    return labelled_answers(decoder.predict_proba(test), decoder.classes_)
+
+
+def labelled_answers(probabilities: np.ndarray, tasks: np.ndarray) -> pd.DataFrame:
+    answers = pd.DataFrame(probabilities, columns=list(map(str, tasks)))
+    return answers.idxmax(axis=1).to_frame("predicted").join(answers.add_prefix(PROBABILITY))
 
 
 def refit_and_predict(
-    module: str,
-    class_name: str,
-    settings: dict[str, object],
-    train: pd.DataFrame,
-    labelings: np.ndarray,
-    test: pd.DataFrame,
-    seed: int,
+    spec: DecoderSpec, train: pd.DataFrame, labelings: np.ndarray, test: pd.DataFrame, seed: int
 ) -> np.ndarray:
     """See `Decoder.predict_relabelled`."""
-    decoder = _build(module, class_name, settings, seed)
-    return decoder.predict_relabelled(stack_compactly([train]), labelings, test)
-
-
-def _build(module: str, class_name: str, settings: dict[str, object], seed: int) -> "Decoder":
-    return getattr(import_module(module), class_name)(**settings, seed=seed)
+    return build_decoder(spec, seed).predict_relabelled(stack_compactly([train]), labelings, test)

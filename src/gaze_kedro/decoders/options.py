@@ -1,30 +1,41 @@
-"""The `decoding` parameters, and the decoder that each name stands for."""
+"""The `decoding` and `predict` parameters, and a decoder's description in the catalog."""
 
-from typing import Any, Literal
+from collections.abc import Callable, Iterable
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, NonNegativeInt, PositiveInt
 
 from gaze_kedro.common.options import Options, UserPath
+from gaze_kedro.scanpaths.families import FAMILIES, Family
 
-DecoderName = Literal[
-    "ensemble", "random_forest", "lightgbm", "xgboost", "hist_gradient_boosting", "inception_time"
-]
+_ENSEMBLE = "gaze_kedro.decoders.ensemble.Ensemble"
 
-_CLASSES = {
-    "ensemble": "ensemble.Ensemble",
-    "random_forest": "trees.RandomForest",
-    "lightgbm": "trees.LightGBM",
-    "xgboost": "trees.XGBoost",
-    "hist_gradient_boosting": "trees.HistGradientBoosting",
-    "inception_time": "inception_time.InceptionTime",
-}
+
+def _modules_of(plugins: Iterable[Any]) -> tuple[str, ...]:
+    return tuple(
+        path.rpartition(".")[0] for path in plugins if isinstance(path, str) and "." in path
+    )
 
 
 class DecoderSpec(Options):
+    """`model` is an import path or, from Python, the model itself.
+
+    `shared` is what a run sets for all its decoders; see `DecodingOptions.bind`.
+    """
+
     name: str
-    module: str
-    class_name: str
-    settings: dict[str, Any]
+    model: Any
+    settings: dict[str, Any] = Field(default_factory=dict)
+    shared: dict[str, Any] = Field(default_factory=dict)
+
+    @property
+    def modules(self) -> tuple[str, ...]:
+        return _modules_of([self.model, *self.shared.get("own_features", ())])
+
+    @property
+    def has_stand_in(self) -> bool:
+        """Whether it can answer for hundreds of shuffles at the cost of one fit."""
+        return self.model == _ENSEMBLE
 
 
 class InceptionOptions(Options):
@@ -41,12 +52,17 @@ class PredictOptions(Options):
     model: UserPath | None = None
     design: UserPath | None = None
     abstain: bool = True
+    trusted: tuple[str, ...] = ()
 
 
 class DecodingOptions(Options):
-    decoders: tuple[DecoderName, ...] = ()
-    headline: DecoderName = "ensemble"
+    decoders: tuple[str, ...] = ()
+    headline: str = "ensemble"
     features: Literal["scanpath", "means"] = "scanpath"
+    families: tuple[Family, ...] = FAMILIES
+    own_features: tuple[str | Callable[..., Any], ...] = ()
+    positive: str | None = None
+    people_curve: tuple[Annotated[float, Field(gt=0, lt=1)], ...] = (0.25, 0.5)
     forest_trees: PositiveInt = 300
     boosting_rounds: PositiveInt = 100
     inception_time: InceptionOptions = InceptionOptions()
@@ -55,26 +71,18 @@ class DecodingOptions(Options):
     refits: PositiveInt = 39
 
     @property
-    def has_stand_in(self) -> bool:
-        """Whether the headline can answer for hundreds of shuffles at the cost of one fit."""
-        return self.headline == "ensemble"
+    def own_modules(self) -> tuple[str, ...]:
+        return _modules_of(self.own_features)
 
-    @property
-    def shuffle_count(self) -> int:
-        return self.permutations if self.has_stand_in else min(self.permutations, self.refits)
+    def shuffle_count(self, headline: DecoderSpec) -> int:
+        return self.permutations if headline.has_stand_in else min(self.permutations, self.refits)
 
-    def specs(self) -> list[DecoderSpec]:
-        """The headline decoder always runs, and comes first."""
-        return [self.spec(name) for name in dict.fromkeys([self.headline, *self.decoders])]
-
-    def spec(self, name: str) -> DecoderSpec:
-        module, class_name = _CLASSES[name].split(".")
-        settings: dict[str, Any] = {}
-        if module == "trees":
-            trees = self.forest_trees if name == "random_forest" else self.boosting_rounds
-            settings = {"trees": trees, "feature_set": self.features}
-        elif name == "inception_time":
-            settings = self.inception_time.model_dump()
-        return DecoderSpec(
-            name=name, module=f"{__package__}.{module}", class_name=class_name, settings=settings
-        )
+    def bind(self, spec: DecoderSpec, target: str) -> DecoderSpec:
+        """The choice of features holds for every decoder."""
+        shared = {
+            "feature_set": self.features,
+            "families": self.families,
+            "own_features": self.own_features,
+            "target": target,
+        }
+        return spec.model_copy(update={"shared": shared})

@@ -1,62 +1,31 @@
 """The paper's four tree ensembles, on trial features."""
 
 from abc import abstractmethod
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
-from sklearn.utils.class_weight import compute_sample_weight
+from sklearn import ensemble
 
-from gaze_kedro.decoders.base import Decoder
-from gaze_kedro.scanpaths.features import FeatureSet, TrialFeatures
+from gaze_kedro.decoders.on_features import FeatureDecoder
 
 # The boosters share their settings, so that they differ only in their algorithms.
 _LEARNING_RATE, _DEPTH, _FEATURE_SHARE, _BINS = 0.1, 4, 0.3, 63
 
 
-class TreeDecoder(Decoder):
-    def __init__(
-        self, trees: int = 100, feature_set: FeatureSet = "scanpath", seed: int = 0
-    ) -> None:
-        self.trees = trees
-        self.feature_set = feature_set
-        self.seed = seed
+@dataclass(repr=False, eq=False)
+class TreeDecoder(FeatureDecoder):
+    trees: int = 100
 
     @abstractmethod
-    def _classifier(self, trials: int) -> Any:
-        """An unfitted classifier that accepts NaN."""
+    def _estimator(self, trials: int) -> Any:
+        """An unfitted classifier or regressor that accepts NaN."""
 
-    def _fit(self, fixations: pd.DataFrame, codes: np.ndarray) -> None:
-        self.classifier_ = self._fitted(self._learn_features(fixations), codes)
-
-    def predict_relabelled(
-        self, train: pd.DataFrame, labelings: np.ndarray, test: pd.DataFrame
-    ) -> np.ndarray:
-        known = self._learn_features(train)
-        tested = self.features_.transform(test)[self.columns_]
-        predicted = np.empty((1, len(labelings), len(tested)), labelings.dtype)
-        for row, labels in enumerate(labelings):
-            # A shuffle can leave a fold without some task, or with only one.
-            present, codes = np.unique(labels, return_inverse=True)
-            answers = self._fitted(known, codes).predict(tested) if codes.any() else 0
-            predicted[0, row] = present[answers]
-        return predicted
-
-    def _learn_features(self, fixations: pd.DataFrame) -> pd.DataFrame:
-        self.features_ = TrialFeatures(self.feature_set).fit(fixations)
-        features = self.features_.transform(fixations)
-        # A feature that never varies is useless, and one that is always NaN is refused by some.
-        self.columns_ = list(features.columns[features.nunique() > 1]) or ["x_mean"]
-        return features[self.columns_]
-
-    def _fitted(self, features: pd.DataFrame, codes: np.ndarray) -> Any:
-        weights = compute_sample_weight("balanced", codes)
-        return self._classifier(len(codes)).fit(features, codes, sample_weight=weights)
-
-    def predict_proba(self, fixations: pd.DataFrame) -> np.ndarray:
-        features = self.features_.transform(fixations)
-        return self.classifier_.predict_proba(features[self.columns_])
+    def _fitted(self, features: pd.DataFrame, targets: np.ndarray) -> Any:
+        return self._estimator(len(targets)).fit(
+            features, targets, sample_weight=self._weights(targets)
+        )
 
 
 def _smallest_leaf(trials: int) -> int:
@@ -65,15 +34,16 @@ def _smallest_leaf(trials: int) -> int:
 
 
 class RandomForest(TreeDecoder):
-    def _classifier(self, trials: int) -> Any:
-        return RandomForestClassifier(self.trees, min_samples_leaf=2, random_state=self.seed)
+    def _estimator(self, trials: int) -> Any:
+        kind = ensemble.RandomForestRegressor if self.regresses else ensemble.RandomForestClassifier
+        return kind(self.trees, max_features="sqrt", min_samples_leaf=2, random_state=self.seed)
 
 
 class LightGBM(TreeDecoder):
-    def _classifier(self, trials: int) -> Any:
-        from lightgbm import LGBMClassifier
+    def _estimator(self, trials: int) -> Any:
+        from lightgbm import LGBMClassifier, LGBMRegressor
 
-        return LGBMClassifier(
+        return (LGBMRegressor if self.regresses else LGBMClassifier)(
             n_estimators=self.trees,
             learning_rate=_LEARNING_RATE,
             max_depth=_DEPTH,
@@ -89,10 +59,10 @@ class LightGBM(TreeDecoder):
 
 
 class XGBoost(TreeDecoder):
-    def _classifier(self, trials: int) -> Any:
-        from xgboost import XGBClassifier
+    def _estimator(self, trials: int) -> Any:
+        from xgboost import XGBClassifier, XGBRegressor
 
-        return XGBClassifier(
+        return (XGBRegressor if self.regresses else XGBClassifier)(
             n_estimators=self.trees,
             learning_rate=_LEARNING_RATE,
             max_depth=_DEPTH,
@@ -104,8 +74,9 @@ class XGBoost(TreeDecoder):
 
 
 class HistGradientBoosting(TreeDecoder):
-    def _classifier(self, trials: int) -> Any:
-        return HistGradientBoostingClassifier(
+    def _estimator(self, trials: int) -> Any:
+        kind = ensemble.HistGradientBoostingClassifier
+        return (ensemble.HistGradientBoostingRegressor if self.regresses else kind)(
             max_iter=self.trees,
             learning_rate=_LEARNING_RATE,
             max_depth=_DEPTH,

@@ -6,6 +6,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 
 from gaze_kedro.scanpaths.features import TrialFeatures
+from gaze_kedro.scanpaths.table import without
 
 _FOLDS, _TREES = 5, 100
 _MOST_TRIALS = 2000
@@ -16,7 +17,7 @@ def detector_auc(real: pd.DataFrame, other: pd.DataFrame, seed: int) -> float:
 
     SDMetrics' detection score folds everything under 0.5 into "perfect", so it is not used.
     """
-    features = TrialFeatures().fit(real)
+    features = TrialFeatures(fill=False).fit(without(real, ["area"]))
     parts = [features.transform(table) for table in (real, other)]
     parts = [part.sample(min(len(part), _MOST_TRIALS), random_state=seed) for part in parts]
     folds = min(_FOLDS, *map(len, parts))

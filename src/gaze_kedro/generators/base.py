@@ -26,7 +26,8 @@ class GeneratorSpec(Options):
     name: str
     model: str = Field(pattern=r"^\w+(\.\w+)+$")
     settings: dict[str, Any] = Field(default_factory=dict)
-    per_task: bool = False
+    # TVAE has no conditional training, and comes to draw the commonest task alone.
+    per_task: bool = Field(default_factory=lambda given: "TVAE" in given.get("model", ""))
     steps: PositiveInt | None = None
     target_ks: float | None = Field(default=None, gt=0, le=1)
     max_steps: PositiveInt | None = None

@@ -11,7 +11,7 @@ RUN = ["params:seed", "params:compute"]
 
 def step(
     function: Callable[..., Any],
-    inputs: list[str],
+    inputs: list[str] | dict[str, str],
     outputs: str | list[str] | dict[str, str] | None,
     branch: str | None = None,
 ) -> Node:

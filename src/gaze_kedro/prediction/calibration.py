@@ -7,11 +7,10 @@ import pandas as pd
 from scipy import special
 
 from gaze_kedro.compute.seeds import rng_for
-from gaze_kedro.decoders.fitting import fit_and_predict
+from gaze_kedro.decoders.fitting import PROBABILITY, fit_and_predict
 from gaze_kedro.decoders.options import DecoderSpec
 from gaze_kedro.protocols.splits import group_folds
-from gaze_kedro.scanpaths.table import take_trials, trials_of
-from gaze_kedro.scoring.crossval import PROBABILITY
+from gaze_kedro.scanpaths.table import take_trials, trials_of, unlabelled
 
 _TEMPERATURES = np.geomspace(0.4, 50, 60)
 _LEAST_PROBABILITY, _CELLS = 1e-4, 3
@@ -41,9 +40,5 @@ def on_new_stimuli(spec: DecoderSpec, fixations: pd.DataFrame, seed: int) -> Ite
     for cell in range(_CELLS):
         train, test = (folds != cell).all(axis=0), (folds == cell).all(axis=0)
         if test.any() and set(tasks[train]) == set(tasks):
-            parts = (
-                [take_trials(fixations, train)],
-                take_trials(fixations, test).drop(columns="task"),
-            )
-            answers = fit_and_predict(spec.module, spec.class_name, spec.settings, *parts, seed)
-            yield answers.add_prefix(PROBABILITY).assign(task=tasks[test])
+            known, new = take_trials(fixations, train), unlabelled(take_trials(fixations, test))
+            yield fit_and_predict(spec, [known], new, seed).assign(task=tasks[test])

@@ -16,6 +16,7 @@ Recordings: TypeAlias = pd.DataFrame | str | Path
 _READING = (
     "columns",
     "pattern",
+    "areas",
     "trials_per_file",
     "eye",
     "screen",
@@ -42,25 +43,16 @@ def prepare(
     saved = ColumnNames(**preparation.get("columns", {})).given()
     columns = preparation.get("columns", {}) | own.get("columns", {})
     settings |= {
-        "columns": columns,
+        "columns": columns | {"covariates": ()},
         "clean": settings.get("clean", {}) | {"unlabelled": False},
         "optional": {
             "task",
+            "score",
             *(r for r, n in saved.items() if given.columns.given().get(r, n) == n),
         },
     }
     if isinstance(recordings, pd.DataFrame):
-        unfiled: dict[str, Any] = {"pattern": None, "trials_per_file": False}
-        if "study" in recordings.attrs:
-            # It has been read once, so its units and origin are the standard ones by now.
-            unfiled |= {
-                "rows": "fixations",
-                "origin": None,
-                "units": {"time": "ms", "duration": "ms"},
-            }
-        return read_frame(
-            recordings, NewRecordingOptions.model_validate(settings | unfiled)
-        ).fixations
+        return read_frame(recordings, NewRecordingOptions(**settings), sort=False).fixations
     return read_study(NewRecordingOptions(**settings, path=str(recordings))).fixations
 
 

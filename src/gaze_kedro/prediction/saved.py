@@ -1,5 +1,6 @@
 """A decoder fitted on a whole study, with all that it needs to be used on another."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -7,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from gaze_kedro.decoders.fitting import fit_decoder
+from gaze_kedro.common.errors import InputError
+from gaze_kedro.decoders.fitting import fit_decoder, labelled_answers
 from gaze_kedro.decoders.options import DecoderSpec
 from gaze_kedro.prediction import storage
 from gaze_kedro.prediction.calibration import best_temperature, on_new_stimuli, tempered
@@ -25,7 +27,6 @@ from gaze_kedro.scanpaths.table import (
     trials_of,
     without_setup,
 )
-from gaze_kedro.scoring.crossval import PROBABILITY
 
 if TYPE_CHECKING:
     from gaze_kedro.decoders.base import Decoder
@@ -65,7 +66,7 @@ class SavedDecoder:
 
     @property
     def tasks(self) -> list[str]:
-        return list(map(str, self.decoder.classes_))
+        return [] if self.decoder.regresses else list(map(str, self.decoder.classes_))
 
     def predict(self, recordings: Recordings, abstain: bool = True, **study: Any) -> pd.DataFrame:
         """A row per trial: `predicted` and a probability `p_<task>` for each task, or a `reason`.
@@ -78,6 +79,11 @@ class SavedDecoder:
 
     def predict_prepared(self, fixations: pd.DataFrame, abstain: bool) -> pd.DataFrame:
         check_comparable(fixations, self.study, self.ranges)
+        if (
+            getattr(getattr(self.decoder, "features_", None), "areas_", None)
+            and "area" not in fixations
+        ):
+            raise InputError("The decoder needs areas: set study.areas or study.columns.area.")
         if self.reduces_trials:
             fixations = trial_means(fixations)
         fixations = fixations.copy(deep=False)
@@ -106,7 +112,7 @@ class SavedDecoder:
         )
 
     def _describe(self, fixations: pd.DataFrame) -> pd.DataFrame:
-        trials = trials_of(fixations).filter([*TRIAL, "recording", "stimulus", "task"])
+        trials = trials_of(fixations).filter([*TRIAL, "recording", "stimulus", self.decoder.target])
         if self._stimuli:
             stimulus = trials.reindex(columns=["stimulus"])["stimulus"]
             trials["known_stimulus"] = stimulus.isin(self._stimuli)
@@ -117,24 +123,27 @@ class SavedDecoder:
         return trials
 
     def _answers(self, fixations: pd.DataFrame, known_stimulus: pd.Series | bool) -> pd.DataFrame:
-        probabilities = self.decoder.predict_proba(fixations.drop(columns="task", errors="ignore"))
+        if self.decoder.regresses:
+            answers = {"predicted": self.decoder.predict(fixations), "baseline": self.decoder.mean_}
+            return pd.DataFrame(answers)
+        probabilities = self.decoder.predict_proba(fixations)
         if self.temperatures:
             temperature = np.where(known_stimulus, *self.temperatures).reshape(-1, 1)
             probabilities = tempered(probabilities, temperature)
-        answers = pd.DataFrame(probabilities, columns=self.tasks)
-        return answers.idxmax(axis=1).to_frame("predicted").join(answers.add_prefix(PROBABILITY))
+        return labelled_answers(probabilities, self.decoder.classes_)
 
     def to_bytes(self) -> bytes:
         familiarity = self.familiarity and asdict(self.familiarity)
         return storage.dump(vars(self) | {"study": asdict(self.study), "familiarity": familiarity})
 
     @classmethod
-    def load(cls, path: str | Path) -> "SavedDecoder":
-        return cls.from_bytes(storage.read(path), str(path))
+    def load(cls, path: str | Path, trusted: Sequence[str] = ()) -> "SavedDecoder":
+        """`trusted` names the modules, classes or functions of plug-ins that may be imported."""
+        return cls.from_bytes(storage.read(path), str(path), trusted)
 
     @classmethod
-    def from_bytes(cls, content: bytes, path: str) -> "SavedDecoder":
-        contents = storage.load(content, path)
+    def from_bytes(cls, content: bytes, path: str, trusted: Sequence[str]) -> "SavedDecoder":
+        contents = storage.load(content, path, trusted)
         if contents.get("familiarity"):
             contents["familiarity"] = Familiarity.from_dict(contents["familiarity"])
         contents["study"] = StudyInfo(**contents["study"])
@@ -154,9 +163,9 @@ def fit_for_saving(
     `held_out` has the decoder's out-of-fold predictions.
     """
     fixations = without_setup(fixations)
-    decoder = fit_decoder(spec.module, spec.class_name, spec.settings, [fixations], seed)
+    decoder = fit_decoder(spec, [fixations], seed)
     saved, temperatures = SavedDecoder.of(spec.name, decoder, fixations), None
-    if not decoder.calibrated:
+    if not (decoder.calibrated or decoder.regresses):
         recurring = saved.familiarity and saved.familiarity.stimuli
         on_new = list(on_new_stimuli(spec, fixations, seed)) if recurring else []
         parts = held_out, pd.concat(on_new or [held_out])

@@ -1,6 +1,7 @@
 """Decoder files: skops archives, which load without running code from the file."""
 
 import zipfile
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,8 @@ _TRUSTED = [
     "gaze_kedro.decoders.ensemble.experts.Ridge",
     "gaze_kedro.decoders.ensemble.maps.GazeMaps",
     "gaze_kedro.decoders.inception_time.InceptionTime",
+    "gaze_kedro.decoders.plugins.OnFeatures",
+    "gaze_kedro.decoders.plugins.OnFixations",
     "gaze_kedro.decoders.trees.HistGradientBoosting",
     "gaze_kedro.decoders.trees.LightGBM",
     "gaze_kedro.decoders.trees.RandomForest",
@@ -25,11 +28,13 @@ _TRUSTED = [
     "gaze_kedro.scanpaths.features.TrialFeatures",
     "lightgbm.basic.Booster",
     "lightgbm.sklearn.LGBMClassifier",
+    "lightgbm.sklearn.LGBMRegressor",
     "numpy.dtype",
     "sklearn.ensemble._hist_gradient_boosting.predictor.TreePredictor",
     "sklearn.tree._tree.Tree",
     "xgboost.core.Booster",
     "xgboost.sklearn.XGBClassifier",
+    "xgboost.sklearn.XGBRegressor",
 ]
 
 
@@ -37,7 +42,13 @@ def dump(contents: dict[str, Any]) -> bytes:
     import skops.io
 
     versioned = contents | {"format_version": FORMAT_VERSION}
-    return skops.io.dumps(versioned, compression=zipfile.ZIP_DEFLATED)
+    try:
+        return skops.io.dumps(versioned, compression=zipfile.ZIP_DEFLATED)
+    except TypeError as error:
+        raise InputError(
+            f"{contents['name']} cannot be saved without pickle ({error}). Keep only plain data "
+            "and scikit-learn's objects in it, or choose another decoding.headline."
+        ) from error
 
 
 def read(path: str | Path) -> bytes:
@@ -52,16 +63,26 @@ def read(path: str | Path) -> bytes:
         raise InputError(f"{path} is not a saved decoder: {error}") from error
 
 
-def load(content: bytes, path: str) -> dict[str, Any]:
+def load(content: bytes, path: str, trusted: Sequence[str]) -> dict[str, Any]:
     import skops.io
 
     try:
-        foreign = set(skops.io.get_untrusted_types(data=content)) - set(_TRUSTED)
-        contents = None if foreign else skops.io.loads(content, trusted=_TRUSTED)
+        needed = skops.io.get_untrusted_types(data=content)
+        named = tuple(f"{name}." for name in trusted)
+        foreign = [
+            name for name in needed if not (name in _TRUSTED or f"{name}.".startswith(named))
+        ]
+        contents = None if foreign else skops.io.loads(content, trusted=needed)
+    except (ImportError, AttributeError) as error:
+        raise InputError(f"{path} needs a plug-in that cannot be imported here: {error}") from error
     except (zipfile.BadZipFile, KeyError, ValueError) as error:
         raise InputError(f"{path} is not a saved decoder: {error}") from error
     if foreign:
-        raise InputError(f"{path} was not loaded: no decoder holds {listing(foreign)}.")
+        raise InputError(
+            f"{path} was not loaded: no built-in decoder holds {listing(foreign)}, and loading "
+            "would import that. If it is a plug-in that you trust, name it or its module in "
+            "predict.trusted=[…], or in load_decoder(path, trusted=[…])."
+        )
     version = contents.pop("format_version", None) if isinstance(contents, dict) else None
     if contents is None or version not in range(1, FORMAT_VERSION + 1):
         raise InputError(

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from gaze_kedro.scanpaths.table import trials_of
+from gaze_kedro.scanpaths.table import target_of, trials_of
 from gaze_kedro.scanpaths.timing import trial_bounds
 
 Assignment = Literal["participants", "blocks", "trials"]
@@ -27,6 +27,11 @@ def assignment_of(trials: pd.DataFrame) -> Assignment:
     changes_if_random = (sizes - (counts**2).sum(axis=1) / sizes).sum()
     changes = blocks_of(trials).max() + 1 - len(counts)
     return "blocks" if changes <= _BLOCKED_CHANGE_RATIO * changes_if_random else "trials"
+
+
+def one_label_each(trials: pd.DataFrame) -> bool:
+    """Whether the label or score describes people, as a diagnosis does."""
+    return bool((trials.groupby("participant")[target_of(trials)].nunique() == 1).all())
 
 
 def blocks_of(trials: pd.DataFrame) -> np.ndarray:

@@ -46,7 +46,7 @@ def _design_problems(trials: pd.DataFrame) -> list[str]:
         )
     if stimulus_gives_task(trials):
         problems.append("Each stimulus has only one task, so the stimulus gives the task away.")
-    if assignment_of(trials) == "participants":
+    if "score" not in trials and assignment_of(trials) == "participants":
         problems.append(
             "Each participant did one task, so any difference between groups looks like the task."
         )

@@ -16,20 +16,28 @@ def task_codes(trials: pd.DataFrame) -> np.ndarray:
     return pd.factorize(trials["task"], sort=True)[0].astype(np.int16)
 
 
-def shuffled_codes(
+def targets_of(trials: pd.DataFrame) -> np.ndarray:
+    return trials["score"].to_numpy(float) if "score" in trials else task_codes(trials)
+
+
+def shuffled_targets(
     trials: pd.DataFrame, unit: Unit, rng: np.random.Generator, count: int
 ) -> np.ndarray:
-    """`count` rows of `task_codes`. The windows of one recording always move together.
+    """`count` rows of `targets_of`. The windows of one recording always move together.
 
     Blocks and trials move within their participant. Whole participants, stimuli or positions in
     the session trade labels with each other, which keeps what those say about the task.
     """
     recording = whole_recordings(trials)
     first = np.unique(recording, return_index=True)[1]
-    wholes, codes = trials.iloc[first], task_codes(trials)[first]
+    wholes, codes = trials.iloc[first], targets_of(trials)[first]
     participant = pd.factorize(wholes["participant"])[0]
     if unit == "trials":
         rows = _move_within(codes, np.arange(len(codes)), participant, rng, count)
+    elif unit == "blocks" and "score" in trials:
+        rows = _rotate(
+            codes, participant, wholes.get("position", np.arange(len(codes))), rng, count
+        )
     elif unit == "blocks":
         rows = _move_within(codes, blocks_of(wholes), participant, rng, count)
     elif unit == "participants":
@@ -46,7 +54,7 @@ def shuffled_codes(
 def shuffled_tasks(trials: pd.DataFrame, rng: np.random.Generator, count: int = 1) -> np.ndarray:
     """`count` rows of labels, under the design's own shuffle."""
     tasks = np.array(sorted(set(trials["task"])), object)
-    return tasks[shuffled_codes(trials, assignment_of(trials), rng, count)]
+    return tasks[shuffled_targets(trials, assignment_of(trials), rng, count)]
 
 
 def permutation_within(strata: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -58,6 +66,8 @@ def permutation_within(strata: np.ndarray, rng: np.random.Generator) -> np.ndarr
 
 def share_unchanged(codes: np.ndarray, shuffles: np.ndarray) -> float:
     """How many shuffles at most rename the tasks. No p-value can be smaller than this."""
+    if codes.dtype.kind == "f":
+        return float((shuffles == codes).all(axis=1).mean())
     first = np.unique(codes, return_index=True)[1]
     names = shuffles[:, first]
     distinct = (np.diff(np.sort(names), axis=1) > 0).all(axis=1)
@@ -76,6 +86,19 @@ def _move_within(
     first = np.unique(unit, return_index=True)[1]
     moves = (permutation_within(strata[first], rng) for _ in range(count))
     return np.array([codes[first][move][unit] for move in moves])
+
+
+def _rotate(
+    scores: np.ndarray, person: np.ndarray, moment: np.ndarray, rng: np.random.Generator, count: int
+) -> np.ndarray:
+    """A score that changes slowly has no blocks to move, so each session is shifted in a circle."""
+    order, sessions = np.lexsort((moment, person)), Segments(np.bincount(person))
+    start, length = sessions.starts[sessions.trial], sessions.lengths[sessions.trial]
+    rows = np.empty((count, len(scores)))
+    for row in rows:
+        shift = rng.integers(sessions.lengths)[sessions.trial]
+        row[order] = scores[order[start + (sessions.rank + shift) % length]]
+    return rows
 
 
 def _trade(

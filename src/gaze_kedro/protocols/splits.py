@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import pandas as pd
-from pydantic import Field
+from pydantic import Field, PositiveInt
 
 from gaze_kedro.common.errors import InputError, listing
 from gaze_kedro.common.options import Options
@@ -19,6 +19,7 @@ from gaze_kedro.scanpaths.table import (
     StudyInfo,
     relabel,
     take_trials,
+    target_of,
     trials_of,
     without_setup,
 )
@@ -33,12 +34,22 @@ Masks = Iterator[Mask]
 POOLED = "pooled"
 HOLDS_OUT_STIMULI = ("new_participants_and_stimuli", "new_stimuli")
 SPLIT = ["protocol", "labels", "fold"]
+_USUAL_FOLDS, _SCORE_STRATA = 5, 4
 
 
 class SplitOptions(Options):
-    folds: int = Field(default=5, ge=2)
+    """With `folds=all`, each participant is left out in turn."""
+
+    folds: Annotated[int, Field(ge=2)] | Literal["all"] = _USUAL_FOLDS
+    repeats: PositiveInt = 1
     also_pooled: bool = False
     pooled_repeats: int = Field(default=5, ge=2)
+
+    def count(self, trials: pd.DataFrame, protocol: str) -> int:
+        if self.folds != "all":
+            return self.folds
+        people = max(int(trials["participant"].nunique()), 2)
+        return people if protocol == "new_participants" else _USUAL_FOLDS
 
 
 @dataclass(frozen=True)
@@ -63,33 +74,43 @@ def make_folds(
     """A row per trial and fold that uses it, with its `role`: train or test."""
     trials, info = ordered_trials(fixations), StudyInfo.of(fixations)
     check_labels(trials, info)
+    if options.folds == "all" and protocol != "new_participants":
+        raise InputError("splits.folds=all leaves out participants. Set protocol=new_participants.")
+    if "score" in trials and protocol == POOLED:
+        raise InputError("protocol=pooled is for labels, and this study has a score.")
     held_out: str = protocol
     if protocol == POOLED:
         # The headline never comes from `pooled`, so a held-out protocol always runs beside it.
-        enough = trials["participant"].nunique() >= options.folds
+        enough = trials["participant"].nunique() >= options.count(trials, POOLED)
         held_out = "new_participants" if enough else "within_participant"
     try:
-        folds = held_out_folds(trials, held_out, options.folds, seed)
+        folds = held_out_folds(
+            trials, held_out, options.count(trials, held_out), seed, options.repeats
+        )
     except InputError as error:
         raise InputError(" ".join([f"{info.name}: {error}", *info.notes])) from None
     refuse_duplicates(fixations)
 
     parts = [folds.assign(augmented=protocol != POOLED)]
-    if protocol == POOLED or options.also_pooled:
+    if protocol == POOLED or (options.also_pooled and "score" not in trials):
         key = {"protocol": POOLED, "labels": "real", "augmented": True}
-        pool = trials[[*TRIAL, "task"]].assign(**key, fold=0, role="train")
+        pool = trials[[*TRIAL, "task"]].assign(**key, repeat=0, fold=0, role="train")
         shuffled = shuffled_tasks(trials, rng_for(seed, "pooled twin"))[0]
         parts += [pool, pool.assign(labels="shuffled", task=shuffled)]
     return info.attach(pd.concat(parts, ignore_index=True))
 
 
-def held_out_folds(trials: pd.DataFrame, protocol: str, count: int, seed: int) -> pd.DataFrame:
-    masks = list(_PROTOCOLS[protocol](trials, count, rng_for(seed, "folds")))
-    _check_every_task_is_trained(trials, masks, protocol)
+def held_out_folds(
+    trials: pd.DataFrame, protocol: str, count: int, seed: int, repeats: int = 1
+) -> pd.DataFrame:
+    """Each repeat deals the folds anew, and their numbers run on."""
+    rng = rng_for(seed, "folds")
+    dealt = [(n, mask) for n in range(repeats) for mask in _PROTOCOLS[protocol](trials, count, rng)]
+    _check_every_task_is_trained(trials, [mask for _, mask in dealt], protocol)
     rows = trials[[*TRIAL, "task"]].assign(protocol=protocol, labels="real", augmented=False)
     parts = [
-        rows[mask].assign(fold=fold, role=role)
-        for fold, (train, test) in enumerate(masks)
+        rows[mask].assign(repeat=repeat, fold=fold, role=role)
+        for fold, (repeat, (train, test)) in enumerate(dealt)
         for role, mask in (("train", train), ("test", test))
     ]
     return pd.concat(parts, ignore_index=True)
@@ -135,10 +156,21 @@ def group_folds(
     return fold_of_group[group]
 
 
+def strata_of(targets: np.ndarray) -> np.ndarray:
+    """What folds are balanced by: the labels themselves, or bands of a score."""
+    if targets.dtype.kind != "f":
+        return targets
+    return np.digitize(
+        targets, np.quantile(targets, np.arange(1, _SCORE_STRATA) / _SCORE_STRATA), right=True
+    )
+
+
 def _folds_of(
     column: str, trials: pd.DataFrame, count: int, rng: np.random.Generator
 ) -> np.ndarray:
-    return group_folds(trials[column].to_numpy(), trials["task"].to_numpy(), count, rng)
+    return group_folds(
+        trials[column].to_numpy(), strata_of(trials[target_of(trials)].to_numpy()), count, rng
+    )
 
 
 def _new_participants(trials: pd.DataFrame, count: int, rng: np.random.Generator) -> Masks:
@@ -213,9 +245,11 @@ def check_labels(trials: pd.DataFrame, info: StudyInfo) -> None:
     if len(unlabelled):
         names = unlabelled["participant"] + "/" + unlabelled["trial"]
         raise InputError(
-            f"{info.name}: these trials (participant/trial) have no task: {listing(names, 5)}. "
-            "Label them, or leave them out with study.clean.unlabelled=true."
+            f"{info.name}: these trials (participant/trial) have no {info.label}: "
+            f"{listing(names, 5)}. Label them, or leave them out with study.clean.unlabelled=true."
         )
+    if "score" in trials and trials["score"].nunique() < 2:
+        raise InputError(f"{info.name}: every trial has the same {info.label}.")
     if trials["task"].nunique() < 2:
         raise InputError(
             f"{info.name}: every trial has the task {trials['task'].iloc[0]!r}, and decoding needs "

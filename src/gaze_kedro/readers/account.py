@@ -12,8 +12,8 @@ from gaze_kedro.readers.reading import Reading
 
 _ORIGINS = {"top_left": "the top left", "bottom_left": "the bottom left", "centre": "the centre"}
 _SHOWN = """
-    participant session block trial task stimulus eye event time onset order end duration x y
-    pupil validity confidence
+    participant session block trial task score stimulus area eye event time onset order end
+    duration x y pupil validity confidence
 """.split()
 
 

@@ -10,6 +10,7 @@ from gaze_kedro.readers.options import StudyOptions
 from gaze_kedro.readers.reading import Reading
 from gaze_kedro.readers.tables import Table
 from gaze_kedro.readers.validity import blank_invalid
+from gaze_kedro.scanpaths.table import COVARIATE
 
 Names = Mapping[str, Sequence[str]]
 
@@ -40,7 +41,7 @@ _OTHER_TEXT: Names = {
     "sampling_hz": ["sampling_hz", "sampling_rate", "sample_rate", "sampling_frequency"],
 }
 TIMES = ("time", "onset", "end", "duration")
-_NUMBER_ROLES = {*TIMES, "x", "y", "pupil", "confidence"}
+_NUMBER_ROLES = {*TIMES, "x", "y", "pupil", "confidence", "score"}
 _TIME_UNITS = {"sec": "s", "seconds": "s", "msec": "ms", "μs": "us", "mcs": "us"}
 _TIME_UNITS |= {unit: unit for unit in ("s", "ms", "us", "ns")}
 
@@ -97,6 +98,11 @@ def read_columns(
     return reading
 
 
+def describes_trials(role: str) -> bool:
+    """Whether a design table may give it instead."""
+    return role in ("task", "score") or role.startswith(COVARIATE)
+
+
 def for_both_eyes(
     right: str = "right", left: str = "left", **patterns: str | Sequence[str]
 ) -> dict[str, list[str]]:
@@ -140,9 +146,9 @@ def _match(
     headers, trial_parts = {}, {}
     missing: dict[str, str] = {}
     for role, chosen in options.columns.given().items():
-        if role == "task" and options.design:
-            continue
         found = {name: table.find([name]) for name in chosen}
+        if options.design and describes_trials(role) and not all(found.values()):
+            continue
         missing |= {repr(name): role for name, header in found.items() if not header}
         if len(found) > 1:
             trial_parts = {f"trial {i}": str(header) for i, header in enumerate(found.values())}
@@ -168,7 +174,10 @@ def _match(
     missing |= {repr(axis): axis for axis in "xy" if axis not in headers}
     if missing:
         fixes = ", ".join(
-            f"study.columns.{role}=COLUMN" for role in dict.fromkeys(missing.values())
+            "study.columns.covariates=[COLUMN]"
+            if role.startswith(COVARIATE)
+            else f"study.columns.{role}=COLUMN"
+            for role in dict.fromkeys(missing.values())
         )
         if "x" in missing.values() and not headers.keys() & TIMES:
             fixes += ", and any clock with study.columns.time=COLUMN"

@@ -113,8 +113,9 @@ def _suffix(path: Path) -> str:
 
 def _not_gaze(path: Path, root: Path, options: StudyOptions) -> str | None:
     suffix = _suffix(path)
-    if options.design and path.resolve() == Path(options.design).resolve():
-        return "the table of labels"
+    for table, content in ((options.design, "labels"), (options.areas, "areas")):
+        if table and path.resolve() == Path(table).resolve():
+            return f"the table of {content}"
     if options.files:
         fits = path.relative_to(root).match(options.files.removeprefix("**/"))
         return None if fits else "outside study.files"

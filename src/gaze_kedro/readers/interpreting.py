@@ -16,6 +16,8 @@ from gaze_kedro.readers.labels import Design, label_from_names, label_key, unify
 from gaze_kedro.readers.options import AUTO, StudyOptions
 from gaze_kedro.readers.positions import blank_lost_codes, settle_positions
 from gaze_kedro.readers.reading import Reading
+from gaze_kedro.readers.targets import check_named_columns
+from gaze_kedro.scanpaths.table import OUTSIDE, covariates_of, target_of
 
 _PUPIL_CODE = 32767
 
@@ -42,6 +44,11 @@ def identify(
     identity.shorten_picture_paths(reading)
     if design:
         design.label(reading)
+    check_named_columns(reading, options)
+    if "area" in reading.rows and reading.label is None:
+        reading.rows["area"] = (
+            reading.rows["area"].astype(object).fillna(OUTSIDE).astype("category")
+        )
     if options.trials_per_file:
         files = reading.per_file([names[path] for path in reading.ledger.paths])
         reading.rows["trial"] = joined([files, reading.rows["trial"]])
@@ -72,10 +79,13 @@ def _check_trials(reading: Reading, options: StudyOptions) -> None:
 
 
 def _settle_labels(reading: Reading, options: StudyOptions) -> None:
-    for name in reading.rows.columns.intersection(["task", "stimulus"]):
+    target = target_of(reading.rows)
+    for name in reading.rows.columns.intersection(
+        [target, "stimulus", *covariates_of(reading.rows)]
+    ):
         _settle_label(reading, name)
-    if options.clean.unlabelled and "task" in reading.rows:
-        reading.drop(reading.rows["task"].isna(), "rows of trials without a task")
+    if options.clean.unlabelled and target in reading.rows:
+        reading.drop(reading.rows[target].isna(), f"rows of trials without a {target}")
 
 
 def _settle_label(reading: Reading, name: str) -> None:

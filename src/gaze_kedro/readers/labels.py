@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from gaze_kedro.common.errors import InputError, listing
-from gaze_kedro.readers.columns import LABEL_NAMES, changes
+from gaze_kedro.readers.columns import LABEL_NAMES, changes, describes_trials
 from gaze_kedro.readers.headers import simplify
 from gaze_kedro.readers.options import NewRecordingOptions, StudyOptions
 from gaze_kedro.readers.reading import Reading
@@ -97,11 +97,16 @@ class Design:
         }
         table = open_table(self.path, {simplify(n) for group in names.values() for n in group})
         headers = {role: header for role, group in names.items() if (header := table.find(group))}
-        headers["task"] = table.require(
-            "task", given.get("task", names["task"]), "study.columns.task"
-        )
-        self.rows = table.read(headers, {})
-        self.rows["task"] = without_na(self.rows["task"])
+        wanted = {role: chosen for role, chosen in given.items() if describes_trials(role)}
+        if "task" in wanted:
+            headers.pop("task", None)
+        headers |= {role: header for role in wanted if (header := table.find(wanted[role]))}
+        if not any(map(describes_trials, headers)):
+            table.require("task", given.get("task", names["task"]), "study.columns.task")
+        numbers = {"score": headers.pop("score")} if "score" in headers else {}
+        self.rows = table.read(headers, numbers, options.decimal)
+        if "task" in headers:
+            self.rows["task"] = unify_spellings(without_na(self.rows["task"]))
         self.rows = self.rows.astype(object)
         keys = ["file", "trial"] if "file" in headers else ["participant", "trial"]
         if "trial" not in headers and "file" not in headers:
@@ -110,8 +115,7 @@ class Design:
         if not self.keys:
             raise InputError(f"{self.path} needs a file, participant, trial or stimulus column.")
         if "file" in headers:
-            self.rows["file"] = self.rows["file"].map(_file_key, na_action="ignore")
-        self.rows["task"] = unify_spellings(self.rows["task"]).astype(object)
+            self.rows["file"] = self.rows["file"].map(file_key, na_action="ignore")
         self.rows[self.keys] = self.rows[self.keys].map(match_key, na_action="ignore")
         self.rows = self.rows.dropna(subset=self.keys).drop_duplicates()
         if (clash := self.rows.duplicated(self.keys)).any():
@@ -124,7 +128,7 @@ class Design:
         """A table by file may say whose each file is."""
         if "file" in self.keys and "participant" in self.rows:
             owners = dict(self.rows[["file", "participant"]].dropna().to_numpy())
-            named = [owners.get(match_key(_file_key(p.name))) for p in reading.ledger.paths]
+            named = [owners.get(match_key(file_key(p.name))) for p in reading.ledger.paths]
             own = reading.rows.get("participant", reading.per_file(named)).astype(object)
             named_rows = reading.per_file(named).astype(object)
             if any(named):
@@ -136,7 +140,7 @@ class Design:
         rows = reading.rows
         if missing := [key for key in self.keys if key != "file" and key not in rows]:
             raise reading.refuse(f"there is no {missing[0]}, by which {self.path} lists tasks.")
-        files = reading.per_file([_file_key(path.name) for path in reading.ledger.paths])
+        files = reading.per_file([file_key(path.name) for path in reading.ledger.paths])
         columns = {key: files if key == "file" else rows[key] for key in self.keys}
         starts = np.flatnonzero(changes(list(columns.values())))
         keys = pd.DataFrame({key: own.iloc[starts].astype(object) for key, own in columns.items()})
@@ -147,7 +151,7 @@ class Design:
             reading.headers[role] = "study.design"
 
 
-def _file_key(name: str) -> str:
+def file_key(name: str) -> str:
     return re.sub(r"\.(?:[a-z]{3,4}|parquet)(?:\.gz)?$", "", Path(name).name, flags=re.IGNORECASE)
 
 

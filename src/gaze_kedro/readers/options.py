@@ -2,15 +2,18 @@
 
 import math
 import pkgutil
+import re
+import zlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, PositiveFloat
+from pydantic import AfterValidator, Field, NonNegativeFloat, PositiveFloat
 
 from gaze_kedro.common.errors import listing
 from gaze_kedro.common.options import Options, UserPath, folder_name
 from gaze_kedro.scanpaths.detection import DetectionOptions
+from gaze_kedro.scanpaths.table import COVARIATE
 
 AUTO = "auto"
 TimeUnit = Literal["s", "ms", "us", "ns"]
@@ -27,14 +30,26 @@ def _published(name: str) -> str:
     return name
 
 
+def _rising(span: tuple[float, float]) -> tuple[float, float]:
+    if span[0] >= span[1]:
+        raise ValueError("give the start and then the end, as in [0, 2]")
+    return span
+
+
 class ColumnNames(Options):
-    """A header for each role; `auto` looks for one, and null uses none."""
+    """A header for each role; `auto` looks for one, and null uses none.
+
+    A score or an area is found only in this project's own tables, since each changes the analysis.
+    """
 
     participant: str | None = AUTO
     session: str | None = AUTO
     block: str | None = AUTO
     trial: str | tuple[str, ...] | None = AUTO
     task: str | None = AUTO
+    score: str | None = AUTO
+    covariates: tuple[str, ...] = ()
+    area: str | None = AUTO
     stimulus: str | None = AUTO
     time: str | None = AUTO
     onset: str | None = AUTO
@@ -49,7 +64,8 @@ class ColumnNames(Options):
     confidence: str | None = AUTO
 
     def given(self) -> dict[str, tuple[str, ...]]:
-        named = ((role, name) for role, name in self if name and name != AUTO)
+        roles = dict(self, covariates=None) | {COVARIATE + name: name for name in self.covariates}
+        named = ((role, name) for role, name in roles.items() if name and name != AUTO)
         return {role: (name,) if isinstance(name, str) else name for role, name in named}
 
     def switched_off(self) -> set[str]:
@@ -88,6 +104,9 @@ class Cleaning(Options):
     max_duration: PositiveFloat | None = None
     off_screen: bool = False
     unlabelled: bool = False
+    seconds: Annotated[tuple[NonNegativeFloat, PositiveFloat], AfterValidator(_rising)] | None = (
+        None
+    )
 
 
 class StudyOptions(Options):
@@ -98,6 +117,8 @@ class StudyOptions(Options):
     columns: ColumnNames = ColumnNames()
     pattern: str | None = None
     design: UserPath | None = None
+    areas: UserPath | None = None
+    numbers_are_labels: bool = False
     trials_per_file: bool = False
     eye: Literal["left", "right"] | None = None
     decimal: Literal["point", "comma"] | None = None
@@ -137,6 +158,12 @@ class StudyOptions(Options):
     def folder(self) -> str:
         """The folder name that keeps this study's outputs apart from other studies'."""
         name = self.name or (folder_name(self.path) if self.path else "simulated")
+        given = self.columns.given()
+        label = [*given.get("score", given.get("task", ())), *filter(None, [self.design])]
+        if label:
+            # Analyses of different labels of one file are kept apart.
+            words = re.sub(r"\W+", "-", Path(label[0]).stem)[:20]
+            name += f"-{words}-{zlib.crc32(repr([label, 'score' in given]).encode()):08x}"[:-4]
         return name + ("-trial-means" if self.sample == "trial_means" else "")
 
 

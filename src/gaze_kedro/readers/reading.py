@@ -36,6 +36,7 @@ class Reading:
     position_unit: str | None = None
     origin: Origin | None = None
     pupil_unit: str | None = None
+    label: str | None = None
     webcam: bool = False
     simulated: bool = False
     label_candidates: list[str] = field(default_factory=list)

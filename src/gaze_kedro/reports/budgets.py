@@ -2,19 +2,19 @@
 
 import pandas as pd
 
-from gaze_kedro.decoders.options import DecodingOptions
+from gaze_kedro.decoders.options import DecoderSpec
 
 _COLUMNS = ["Model", "Training budget"]
 
 
-def decoder_budgets(options: DecodingOptions) -> pd.DataFrame:
+def decoder_budgets(decoders: list[DecoderSpec]) -> pd.DataFrame:
     rows = [
         (
             spec.name,
             ", ".join(f"{key} = {value}" for key, value in spec.settings.items())
-            or "no settings; weights from inner folds",
+            or "its default settings",
         )
-        for spec in options.specs()
+        for spec in decoders
     ]
     return pd.DataFrame(rows, columns=_COLUMNS)
 

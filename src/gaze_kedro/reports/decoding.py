@@ -8,25 +8,23 @@ from gaze_kedro.readers.stimuli import Stimuli
 from gaze_kedro.reports import decoding_figures as figures
 from gaze_kedro.reports import explanation_figures as explanations
 from gaze_kedro.reports.budgets import decoder_budgets, generator_budgets
-from gaze_kedro.reports.formats import gain_interval, percent, percent_interval, stamp_for
+from gaze_kedro.reports.formats import stamp_for
 from gaze_kedro.reports.page import TEMPLATES, Drawing, Report, render
 from gaze_kedro.reports.paper_grid import paper_grids, training_label
 from gaze_kedro.reports.scanpath_figures import example_scanpaths
 from gaze_kedro.scanpaths.table import NO_GENERATOR
+from gaze_kedro.scoring.cautions import clue_name
+from gaze_kedro.scoring.metrics import metric_for
 from gaze_kedro.scoring.results import DecodingResults
-from gaze_kedro.scoring.verdict import AUDIENCE, CLUES
+from gaze_kedro.scoring.verdict import AUDIENCE, sentences_of
 
 
 def decoding_report(results: DecodingResults, stimuli: Stimuli) -> Report:
-    predictions = results.headline_predictions
+    predictions, metric, label = results.headline_predictions, results.metric, results.info.label
     drawings: dict[str, Drawing] = {
         "accuracy_by_amount": partial(figures.accuracy_by_amount, scores=results.held_out),
-        "confusion_matrix": partial(figures.confusion_matrix, predictions=predictions),
-        "accuracy_by_participant": partial(
-            figures.accuracy_by_participant, predictions=predictions
-        ),
         "feature_importance": partial(
-            explanations.feature_importance, importance=results.importance
+            explanations.feature_importance, importance=results.importance, metric=metric
         ),
         "density_maps": partial(explanations.density_maps, fixations=results.fixations),
         "accuracy_by_viewing": partial(
@@ -36,8 +34,24 @@ def decoding_report(results: DecodingResults, stimuli: Stimuli) -> Report:
             example_scanpaths, fixations=results.fixations, stimuli=stimuli
         ),
     }
-    caption = f"Balanced accuracy in %, {AUDIENCE[results.headline['protocol']]}"
-    tables = {caption: _score_table(results.held_out)}
+    if "score" in predictions:
+        drawings["predicted_scores"] = partial(
+            figures.predicted_scores, predictions=predictions, label=label
+        )
+    else:
+        drawings["confusion_matrix"] = partial(
+            figures.confusion_matrix, predictions=predictions, label=label
+        )
+    if "score" not in predictions and not results.verdict["people"]:
+        drawings["accuracy_by_participant"] = partial(
+            figures.accuracy_by_participant, predictions=predictions
+        )
+    if len(results.by_people) > 1:
+        drawings["accuracy_by_people"] = partial(
+            explanations.accuracy_by_people, curve=results.by_people, headline=results.headline
+        )
+    caption = f"{metric.heading}, {AUDIENCE[results.headline['protocol']]}"
+    tables = {caption: score_table(results.held_out, results.differences)}
     grids = {}
     if len(results.pooled):
         compared = pd.concat([results.held_out, results.pooled])
@@ -52,8 +66,8 @@ def decoding_report(results: DecodingResults, stimuli: Stimuli) -> Report:
         }
     return render(
         TEMPLATES / "decoding.html",
-        title=f"Task decoding: {results.info.name}",
-        answer=" ".join([results.verdict["sentence"], _augmentation(results)]).strip(),
+        title=f"{'Task decoding' if label == 'task' else f'Decoding {label}'}: {results.info.name}",
+        answer=" ".join([*sentences_of(results.verdict), _augmentation(results)]).strip(),
         tables=tables,
         drawings=drawings,
         stamp=stamp_for(results.info),
@@ -62,37 +76,69 @@ def decoding_report(results: DecodingResults, stimuli: Stimuli) -> Report:
             *([] if results.fits is None else results.fits["model"]),
         ],
         caption=caption,
+        more_people=_more_people(results),
         grids=grids,
         results=results,
         cautions=results.verdict["cautions"],
         controls=_control_table(results.controls),
-        budgets=pd.concat([decoder_budgets(results.options), generator_budgets(results.fits)]),
+        budgets=pd.concat([decoder_budgets(results.decoders), generator_budgets(results.fits)]),
     )
 
 
-def _score_table(scores: pd.DataFrame) -> pd.DataFrame:
-    table = pd.DataFrame(
-        {
-            "Decoder": row["decoder"],
-            "Training trials": training_label(row["generator"], row["synthetic_ratio"]),
-            "Score": percent(row["balanced_accuracy"]),
-            "95% interval": percent_interval(row),
-            "Gain (95% interval)": gain_interval(row),
-        }
-        for _, row in scores.iterrows()
+def score_table(scores: pd.DataFrame, differences: pd.DataFrame) -> pd.DataFrame:
+    metric, headline = metric_for(scores), scores["decoder"].iloc[0]
+    against = differences[differences["against"] == headline].set_index("decoder")
+    others = (
+        {"R²": ("r2", ".2f"), "Mean error": ("mae", ".3g")}
+        if "r" in scores
+        else {"AUC": ("auc", ".2f")}
     )
+    rows = []
+    for _, row in scores.iterrows():
+        compared = row["generator"] == NO_GENERATOR and row["decoder"] in against.index
+        rows.append(
+            {
+                "Decoder": row["decoder"],
+                "Training trials": training_label(row["generator"], row["synthetic_ratio"]),
+                "Score": metric.number(row[metric.name]),
+                "95% interval": metric.interval(row),
+                **{heading: format(row[name], style) for heading, (name, style) in others.items()},
+                "Against the headline": metric.gain(against.loc[row["decoder"]])
+                if compared
+                else "",
+                "Gain (95% interval)": metric.gain(row),
+            }
+        )
+    table = pd.DataFrame(rows)
     return table.loc[:, (table != "").any()]
 
 
 def _control_table(controls: pd.DataFrame) -> pd.DataFrame:
+    metric = metric_for(controls)
     return pd.DataFrame(
         {
-            "Guessing from": CLUES[row["control"]],
-            "Score": percent(row["balanced_accuracy"]),
-            "95% interval": percent_interval(row),
+            "Guessing from": clue,
+            "Score": metric.number(row[metric.name]),
+            "95% interval": metric.interval(row),
             "p": f"{row['p_value']:.2g}",
         }
-        for _, row in controls[controls["control"].isin(CLUES)].iterrows()
+        for _, row in controls.iterrows()
+        if (clue := clue_name(row["control"]))
+    )
+
+
+def _more_people(results: DecodingResults) -> str:
+    if len(results.by_people) < 2:
+        return ""
+    fewer, everyone = results.by_people.iloc[-2], results.by_people.iloc[-1]
+    outlook = (
+        "so more would probably help"
+        if fewer["gain_low"] > 0
+        else "so this study does not show whether more would help"
+    )
+    return (
+        f"Going from {fewer['people']:.3g} to {everyone['people']:.3g} people in training changed "
+        f"the score by {results.metric.gain(fewer)}, {outlook}."
     )
 
 
@@ -109,5 +155,5 @@ def _augmentation(results: DecodingResults) -> str:
         if row["gain_low"] > 0 or row["gain_high"] < 0:
             effect = "helped" if row["gain"] > 0 else "hurt"
         amount = f"{row['synthetic_ratio']:g}× {name} trials"
-        clauses.append(f"{amount} {effect}, at {gain_interval(row)} points")
+        clauses.append(f"{amount} {effect}, at {results.metric.gain(row)} points")
     return f"Adding {', and '.join(clauses)}." if clauses else ""

@@ -15,6 +15,7 @@ from gaze_kedro.reports.scanpath_figures import (
     panels,
 )
 from gaze_kedro.scanpaths.table import trials_of
+from gaze_kedro.scoring.metrics import Metric, metric_for
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -22,11 +23,15 @@ if TYPE_CHECKING:
 _CELLS, _BLUR_CELLS = 64, 1.6
 
 
-def feature_importance(figure: "Figure", importance: pd.DataFrame) -> None:
+def feature_importance(figure: "Figure", importance: pd.DataFrame, metric: Metric) -> None:
     figure.set_figheight(2.4)
     axes = figure.subplots()
-    axes.barh(importance["family"], 100 * importance["accuracy_lost"], color=colour(0))
-    axes.set_xlabel("Points of balanced accuracy lost when scrambled")
+    axes.barh(
+        importance["family"],
+        metric.scale * importance.filter(like="_lost").iloc[:, 0],
+        color=colour(0),
+    )
+    axes.set_xlabel(f"{metric.heading}: the loss when scrambled")
     axes.invert_yaxis()
 
 
@@ -35,12 +40,23 @@ def accuracy_by_viewing(figure: "Figure", curve: pd.DataFrame, headline: pd.Seri
     axes, whole = figure.subplots(), curve["whole"].iloc[0]
     rows = pd.DataFrame([*curve.to_dict("records"), {**headline, "limit": whole}])
     draw_intervals(axes, rows["limit"].to_numpy(), rows, colour(0), headline["decoder"])
-    chance_line(axes, headline["chance"])
+    chance_line(axes, headline)
     labels = [f"{limit:.3g}" for limit in curve["limit"]]
     axes.set_xticks(rows["limit"], [*labels, f"whole trial\n(median {whole:.3g})"])
     axes.set(
-        xlabel=f"{curve['unit'].iloc[0].capitalize()} of viewing", ylabel="Balanced accuracy (%)"
+        xlabel=f"{curve['unit'].iloc[0].capitalize()} of viewing",
+        ylabel=metric_for(headline).heading,
     )
+    axes.legend()
+
+
+def accuracy_by_people(figure: "Figure", curve: pd.DataFrame, headline: pd.Series) -> None:
+    figure.set_figheight(2.8)
+    axes = figure.subplots()
+    draw_intervals(axes, curve["people"].to_numpy(), curve, colour(0), headline["decoder"])
+    chance_line(axes, headline)
+    axes.set_xticks(curve["people"], [f"{count:.3g}" for count in curve["people"]])
+    axes.set(xlabel="People in training", ylabel=metric_for(headline).heading)
     axes.legend()
 
 

@@ -21,10 +21,6 @@ def points(difference: float) -> str:
     )
 
 
-def percent_interval(row: pd.Series) -> str:
-    return f"{percent(row['ci_low'])} to {percent(row['ci_high'])}"
-
-
 def gain_interval(row: pd.Series) -> str:
     if pd.isna(row["gain"]):
         return ""

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from gaze_kedro.reports.citations import works_behind
-from gaze_kedro.reports.formats import percent, percent_interval, points
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -88,7 +87,6 @@ def render(
         autoescape=True,
         undefined=StrictUndefined,
     )
-    pages.filters |= {"percent": percent, "points": points, "interval": percent_interval}
     html = pages.get_template(template.name).render(
         title=title,
         answer=answer,

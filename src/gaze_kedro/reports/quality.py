@@ -12,7 +12,7 @@ from gaze_kedro.reports.formats import stamp_for
 from gaze_kedro.reports.page import TEMPLATES, Report, colour, render
 from gaze_kedro.reports.scanpath_figures import frame_screen
 from gaze_kedro.scanpaths.setup import lost_shares
-from gaze_kedro.scanpaths.table import StudyInfo, trials_of
+from gaze_kedro.scanpaths.table import StudyInfo, target_of, trials_of
 from gaze_kedro.scanpaths.timing import viewing_times
 
 if TYPE_CHECKING:
@@ -25,6 +25,8 @@ def quality_report(fixations: pd.DataFrame, files: pd.DataFrame) -> Report:
     info, trials = StudyInfo.of(fixations), trials_of(fixations)
     problems = find_problems(fixations, trials)
     tasks = f"{trials['task'].nunique()} task(s)" if "task" in trials else "no task labels"
+    if info.label != "task" and "task" in trials:
+        tasks = f"{trials[target_of(trials)].nunique()} values of {info.label}"
     summary = (
         f"{len(fixations):,} fixations in {len(trials):,} trial(s) of "
         f"{trials['participant'].nunique()} participant(s), with {tasks}."

@@ -8,6 +8,7 @@ from typing import Any
 from kedro.config import AbstractConfigLoader, MissingConfigException, OmegaConfigLoader
 from kedro.utils import find_kedro_project
 from omegaconf.errors import OmegaConfBaseException
+from pydantic_core import to_jsonable_python
 from yaml import YAMLError
 
 from gaze_kedro.common.errors import InputError, listing
@@ -16,7 +17,7 @@ from gaze_kedro.runs.lineage import run_to_show
 from gaze_kedro.runs.parameters import Parameters, looks_misplaced
 from gaze_kedro.shipped import SHIPPED_CONF, refuse_old_copy
 
-GENERATOR = ".generator"
+GENERATOR, DECODER = ".generator", ".decoder"
 
 
 class LayeredConfigLoader(AbstractConfigLoader):
@@ -25,22 +26,34 @@ class LayeredConfigLoader(AbstractConfigLoader):
     Each layer is the package's folder, then the project's. Parameters and globals merge key by
     key. A catalog entry with a `type` replaces the one below it, and one without amends it. The
     catalog reads any parameter as `${runtime_params:name}`.
+    Without a `conf_source`, only the package is read.
     """
 
     def __init__(
-        self, conf_source: str, env: str | None = None, runtime_params: dict[str, Any] | None = None
+        self,
+        conf_source: str | None,
+        env: str | None = None,
+        runtime_params: dict[str, Any] | None = None,
     ) -> None:
         self.project = find_kedro_project(Path.cwd()) or Path.cwd()
         self.shown = run_to_show(self.project)
         runtime_params = _merge(self.shown.get("runtime_params", {}), runtime_params or {})
-        super().__init__(conf_source, env or self.shown.get("env"), runtime_params)
+        super().__init__(conf_source or "the call", env or self.shown.get("env"), runtime_params)
         self._layers = _layers(conf_source, self.env)
         self["globals"] = _merge(*self._read("globals", {}))
 
-        given = _merge(*self._read("parameters", runtime_params), runtime_params)
+        given = _merge(
+            *self._read("parameters", to_jsonable_python(runtime_params, fallback=repr)),
+            runtime_params,
+        )
         if isinstance(compute := given.get("compute"), dict) and compute.get("cache"):
             compute["cache"] = str(self.project / Path(str(compute["cache"])).expanduser())
-        self.parameters = validated(Parameters, given, "parameter", f"--params or {conf_source}")
+        self.parameters = validated(
+            Parameters,
+            given,
+            "parameter",
+            f"--params or {conf_source}" if conf_source else "the call",
+        )
         folders = {
             "study_folder": self.parameters.study.folder,
             "predict_folder": folder_name(self.parameters.predict.path or "."),
@@ -48,23 +61,43 @@ class LayeredConfigLoader(AbstractConfigLoader):
         }
         self.update(
             parameters=dict(self.parameters),
-            catalog=self._catalog(self.parameters.model_dump(mode="json") | folders),
+            catalog=self._catalog(self.parameters.model_dump(mode="json", fallback=repr) | folders),
             credentials={k: v for layer in self._read("credentials", {}) for k, v in layer.items()},
         )
-        exported = self.parameters.export.generator
-        if exported + GENERATOR not in self["catalog"]:
-            raise InputError(
-                f"export.generator is {exported!r}, and the catalog has no {exported}{GENERATOR}."
-            )
+        self._require("export.generator", [self.parameters.export.generator], GENERATOR)
 
     @property
     def generators(self) -> list[str]:
         """The names of the catalog's enabled generators."""
-        return [
-            name.removesuffix(GENERATOR)
-            for name, entry in self["catalog"].items()
-            if name.endswith(GENERATOR) and entry.get("enabled", True)
-        ]
+        return self._enabled(GENERATOR)
+
+    @property
+    def generators_for_decoding(self) -> list[str]:
+        """Generators draw trials per label, so a score has none."""
+        scored = "score" in self.parameters.study.columns.given()
+        return self.generators if self.parameters.synthesis.ratios and not scored else []
+
+    @property
+    def decoders(self) -> list[str]:
+        """The headline, the chosen ones, and every entry of the user's own."""
+        options, enabled = self.parameters.decoding, self._enabled(DECODER)
+        self._require("decoding.headline", [options.headline], DECODER)
+        self._require("decoding.decoders", options.decoders, DECODER)
+        own = [name for name in enabled if name + DECODER not in self._built_in]
+        chosen = [name for name in options.decoders if name in enabled]
+        return list(dict.fromkeys([options.headline, *chosen, *own]))
+
+    def _enabled(self, kind: str) -> list[str]:
+        entries = self["catalog"].items()
+        return [e["name"] for name, e in entries if name.endswith(kind) and e.get("enabled", True)]
+
+    def _require(self, parameter: str, names: Collection[str], kind: str) -> None:
+        known = [name.removesuffix(kind) for name in self["catalog"] if name.endswith(kind)]
+        for name in sorted(set(names) - set(known)):
+            raise InputError(
+                f"{parameter} names {name!r}, and the catalog has no {name}{kind}. "
+                + suggestion(name, known)
+            )
 
     def refuse_stray_parameters(self, node_inputs: Collection[str]) -> None:
         """One that nothing reads is a slip, unless a file defines it and it is unlike ours."""
@@ -82,14 +115,16 @@ class LayeredConfigLoader(AbstractConfigLoader):
 
     def _catalog(self, values: dict[str, Any]) -> dict[str, Any]:
         catalog: dict[str, Any] = {}
-        for layer in self._read("catalog", values):
+        layers = self._read("catalog", values)
+        self._built_in = set(layers[0])
+        for layer in layers:
             for name, entry in layer.items():
                 catalog[name] = entry if "type" in entry else _merge(catalog.get(name, {}), entry)
         for name, entry in catalog.items():
             if "type" not in entry:
                 raise InputError(f"The catalog entry {name} needs a `type`, or an entry to amend.")
-            if name.endswith(GENERATOR):
-                entry["name"] = name.removesuffix(GENERATOR)
+            if name.endswith((GENERATOR, DECODER)):
+                entry["name"] = name.rpartition(".")[0]
         return catalog
 
     def _read(self, key: str, values: dict[str, Any]) -> list[dict[str, Any]]:
@@ -109,13 +144,15 @@ class LayeredConfigLoader(AbstractConfigLoader):
         return layers
 
 
-def _layers(conf_source: str, env: str | None) -> list[Path]:
-    own = Path(conf_source).resolve()
-    if own.is_file() or "://" in conf_source:
-        raise InputError(f"--conf-source is {conf_source}, and must be a folder on this machine.")
-    refuse_old_copy(own)
-    shipped = [path for path in SHIPPED_CONF.resolve().glob("*/") if path.name != "local"]
-    folders = list(dict.fromkeys([*sorted(shipped), *sorted(own.glob("*/"))]))
+def _layers(conf_source: str | None, env: str | None) -> list[Path]:
+    folders = sorted(path for path in SHIPPED_CONF.resolve().glob("*/") if path.name != "local")
+    if conf_source:
+        if (own := Path(conf_source).resolve()).is_file() or "://" in conf_source:
+            raise InputError(
+                f"--conf-source is {conf_source}, and must be a folder on this machine."
+            )
+        refuse_old_copy(own)
+        folders = list(dict.fromkeys([*folders, *sorted(own.glob("*/"))]))
     if env and env not in (names := dict.fromkeys(path.name for path in folders)):
         raise InputError(f"There is no --env {env!r}. Choose from {listing(names)}.")
     order = dict.fromkeys(["base", env, "local"])

@@ -5,21 +5,20 @@ import os
 from pathlib import Path
 from typing import Any
 
-from kedro.framework.cli.hooks import cli_hook_impl
 from kedro.framework.hooks import hook_impl
 from kedro.io import DataCatalog
 from kedro.utils import is_kedro_project
 from pydantic_core import to_jsonable_python
 
 # In the environment, because the server is another process.
-_SHOWING = "GAZE_KEDRO_SHOW_LATEST_RUN"
+SHOWING = "GAZE_KEDRO_SHOW_LATEST_RUN"
 _LATEST = ".viz/latest_run.json"
 # kedro-viz leaves these as they were after a run that is partial, parallel or fails.
 _COUNTS_AND_STEPS = ".viz/stats.json", ".viz/kedro_pipeline_events.json"
 
 
 def run_to_show(project: Path) -> dict[str, Any]:
-    if _SHOWING in os.environ and (project / _LATEST).exists():
+    if SHOWING in os.environ and (project / _LATEST).exists():
         return json.loads((project / _LATEST).read_bytes())
     return {}
 
@@ -39,13 +38,3 @@ class LineageHooks:
         (project / _LATEST).write_text(json.dumps(to_jsonable_python(latest, fallback=str)))
         for name in _COUNTS_AND_STEPS:
             (project / name).unlink(missing_ok=True)
-
-
-class VizCommandHooks:
-    @cli_hook_impl
-    def before_command_run(self, command_args: list[str]) -> None:
-        if command_args[:1] == ["viz"]:
-            os.environ[_SHOWING] = "yes"
-
-
-VIZ_COMMAND_HOOKS = VizCommandHooks()

@@ -1,13 +1,28 @@
 """A row of numbers per trial, for the decoders that need one."""
 
-from typing import Literal, Self
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
 
+from gaze_kedro.common.errors import InputError, listing
+from gaze_kedro.scanpaths.areas import area_features, main_areas
+from gaze_kedro.scanpaths.families import FAMILIES, is_visible, visible_columns
+from gaze_kedro.scanpaths.own_features import OwnFeature, own_features, resolve
 from gaze_kedro.scanpaths.segments import Segments, divide, gaze_spread, saccades
-from gaze_kedro.scanpaths.table import in_batches, measures_of
+from gaze_kedro.scanpaths.table import (
+    TRIAL,
+    covariates_of,
+    in_batches,
+    measures_of,
+    target_of,
+    trials_of,
+)
+from gaze_kedro.scanpaths.trials import TrialArray, table_of
 
 FeatureSet = Literal["scanpath", "means"]
 Features = dict[str, np.ndarray]
@@ -20,26 +35,65 @@ _GRIDS = {"fine": 0.2, "coarse": 0.6}
 _OPENING_FIXATIONS = 8
 
 
-class TrialFeatures(BaseEstimator):
-    """`means` is the paper's mean x, y, duration and pupil; `scanpath` adds how the eyes moved."""
+@dataclass(repr=False, eq=False)
+class TrialFeatures(TransformerMixin, BaseEstimator):
+    """`means` is the paper's mean x, y, duration and pupil; `scanpath` adds how the eyes moved.
 
-    def __init__(self, feature_set: FeatureSet = "scanpath") -> None:
-        self.feature_set = feature_set
+    `own_features` are functions of one trial's fixations, or their import paths. With `fill`, what
+    a trial is too short for gets the training trials' median.
+    """
 
-    def fit(self, fixations: pd.DataFrame) -> Self:
+    feature_set: FeatureSet = "scanpath"
+    families: Sequence[str] = FAMILIES
+    own_features: Sequence[OwnFeature] = ()
+    fill: bool = True
+
+    def fit(self, trials: TrialArray | pd.DataFrame, y: object = None) -> Self:
+        fixations = visible_columns(table_of(trials), self.families)
         self.measures_ = measures_of(fixations)
         self.spread_ = gaze_spread(fixations)
         self.centre_ = fixations[["x", "y"]].median().to_numpy()
+        self.areas_ = main_areas(fixations) if "area" in fixations else []
+        self.functions_ = [resolve(each) for each in self.own_features]
+        self.names_ = self.medians_ = None
+        if self.fill or self.functions_:
+            features = self.transform(fixations)
+            self.names_ = list(features)
+            self.medians_ = features.median().fillna(0).to_dict() if self.fill else None
         return self
 
-    def transform(self, fixations: pd.DataFrame) -> pd.DataFrame:
-        return pd.concat(map(self._features, in_batches(fixations)), ignore_index=True)
+    def transform(self, trials: TrialArray | pd.DataFrame) -> pd.DataFrame:
+        check_is_fitted(self)
+        fixations = visible_columns(table_of(trials), self.families)
+        features = pd.concat(map(self._chosen, in_batches(fixations)), ignore_index=True)
+        if features.columns.empty:
+            raise InputError(f"The families {listing(self.families)} leave this study no feature.")
+        features = features.reindex(columns=self.names_) if self.names_ else features
+        return features.fillna(self.medians_) if self.medians_ else features
 
-    def _features(self, fixations: pd.DataFrame) -> pd.DataFrame:
+    def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
+        return np.array(self.names_, object)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Files of format 1 lack these."""
+        super().__setstate__(
+            {"areas_": [], "functions_": [], "names_": None, "medians_": None} | state
+        )
+
+    def _chosen(self, fixations: pd.DataFrame) -> pd.DataFrame:
         trials = Segments.of(fixations)
+        features = self._features(fixations, trials)
+        features = {name: v for name, v in features.items() if is_visible(name, self.families)}
+        if self.areas_ and self.feature_set != "means":
+            features |= area_features(fixations, trials, self.areas_)
+        for function in self.functions_:
+            features |= own_features(function, fixations, trials)
+        return pd.DataFrame(features, pd.RangeIndex(trials.count))
+
+    def _features(self, fixations: pd.DataFrame, trials: Segments) -> Features:
         columns = {name: fixations[name].to_numpy(float) for name in self.measures_}
         if self.feature_set == "means":
-            return pd.DataFrame({f"{name}_mean": trials.mean(v) for name, v in columns.items()})
+            return {f"{name}_mean": trials.mean(values) for name, values in columns.items()}
 
         amplitude, direction = saccades(fixations, trials)
         x, y = ((fixations[["x", "y"]].to_numpy(float) - self.centre_) / self.spread_).T
@@ -52,7 +106,20 @@ class TrialFeatures(BaseEstimator):
         features["path_length"] = trials.sum(amplitude)
         if "duration" in columns:
             features["viewing_time"] = trials.sum(columns["duration"])
-        return pd.DataFrame(features)
+        return features
+
+
+def feature_table(
+    fixations: pd.DataFrame, families: Sequence[str], own: Sequence[OwnFeature]
+) -> pd.DataFrame:
+    """For people to read. Decoders measure their own against their training trials alone."""
+    features = TrialFeatures(families=families, own_features=own, fill=False).fit_transform(
+        fixations
+    )
+    trials = trials_of(fixations)
+    return trials.filter(
+        [*TRIAL, "recording", "stimulus", target_of(trials), *covariates_of(trials)]
+    ).join(features)
 
 
 def _distribution(name: str, values: np.ndarray, trials: Segments) -> Features:

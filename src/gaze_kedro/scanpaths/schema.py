@@ -18,6 +18,7 @@ _SCHEMA = pa.DataFrameSchema(
     {
         **{name: pa.Column(checks=_text) for name in TRIAL},
         **{name: pa.Column(checks=_text, required=False, nullable=True) for name in LABELS},
+        "score": pa.Column(float, _finite, required=False, nullable=True),
         "x": pa.Column(float, _finite),
         "y": pa.Column(float, _finite),
         "onset": pa.Column(float, _finite, required=False, nullable=True),

@@ -1,6 +1,6 @@
 """The fixation table: a row per fixation, each trial's rows together and in viewing order."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from itertools import pairwise
 
@@ -13,8 +13,13 @@ LABELS = ["task", "stimulus", "recording"]
 MEASURES = ["x", "y", "duration", "pupil"]
 # How a trial was recorded, where its file shows that. Only the controls read these.
 SETUP = ["screen", "sampling_hz", "lost_share"]
-COLUMNS = [*TRIAL, *LABELS, "onset", *MEASURES, *SETUP]
-TEXT = [*TRIAL, *LABELS, "screen"]
+# In a study with a `score`, the `task` says which half of the scores a trial is in.
+COLUMNS = [*TRIAL, *LABELS, "score", "onset", *MEASURES, "area", *SETUP]
+TEXT = [*TRIAL, *LABELS, "area", "screen"]
+# Further text columns, such as covariate_age. Only the controls read these too.
+COVARIATE = "covariate_"
+# The `area` of a fixation in none. It is blank where the areas are unknown.
+OUTSIDE = "(outside)"
 # The `generator` of rows that are real.
 NO_GENERATOR = "none"
 _ROWS_AT_ONCE = 20_000
@@ -31,6 +36,9 @@ class StudyInfo:
     citation: str | None = None
     notes: list[str] = field(default_factory=list)
     label_candidates: list[str] = field(default_factory=list)
+    # What the study calls its task or score, and the seconds that its trials were cut to.
+    label: str = "task"
+    seconds: list[float] | None = None
 
     @classmethod
     def of(cls, fixations: pd.DataFrame) -> "StudyInfo":
@@ -50,10 +58,30 @@ def measures_of(fixations: pd.DataFrame) -> list[str]:
     return [name for name in MEASURES if name in fixations]
 
 
+def covariates_of(table: pd.DataFrame) -> list[str]:
+    return [name for name in table if name.startswith(COVARIATE)]
+
+
+def target_of(table: pd.DataFrame) -> str:
+    return "score" if "score" in table else "task"
+
+
+def without(fixations: pd.DataFrame, names: Collection[str]) -> pd.DataFrame:
+    """Unlike `drop`, this copies nothing."""
+    kept = {name: fixations[name] for name in fixations if name not in names}
+    table = pd.DataFrame(kept, copy=False)
+    table.attrs = fixations.attrs
+    return table
+
+
 def without_setup(fixations: pd.DataFrame) -> pd.DataFrame:
-    """The table as decoders and generators get it."""
-    present = [name for name in SETUP if name in fixations]
-    return fixations.drop(columns=present) if present else fixations
+    """The table as generators get it."""
+    return without(fixations, [*SETUP, *covariates_of(fixations)])
+
+
+def unlabelled(fixations: pd.DataFrame) -> pd.DataFrame:
+    """The table as decoders get it."""
+    return without(without_setup(fixations), ["task", "score"])
 
 
 def trial_starts(fixations: pd.DataFrame) -> np.ndarray:
@@ -80,7 +108,7 @@ def in_batches(fixations: pd.DataFrame) -> Iterator[pd.DataFrame]:
 def trials_of(fixations: pd.DataFrame) -> pd.DataFrame:
     """A row per trial, in table order, with its labels and its number of fixations."""
     starts = trial_starts(fixations)
-    first_rows = fixations.iloc[starts].drop(columns=["onset", *MEASURES], errors="ignore")
+    first_rows = fixations.iloc[starts].drop(columns=["onset", *MEASURES, "area"], errors="ignore")
     lengths = np.diff(starts, append=len(fixations))
     return with_plain_text(first_rows).assign(length=lengths).reset_index(drop=True)
 

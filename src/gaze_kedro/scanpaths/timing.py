@@ -31,6 +31,11 @@ def elapsed(fixations: pd.DataFrame) -> np.ndarray:
     return ends.to_numpy() / 1000
 
 
+def beginnings(fixations: pd.DataFrame) -> np.ndarray:
+    """How far into its trial each fixation begins, in the unit of `elapsed`."""
+    return elapsed(fixations) - (_durations(fixations) / 1000 if is_timed(fixations) else 1)
+
+
 def viewing_times(fixations: pd.DataFrame) -> np.ndarray:
     """Each trial's length, in the unit of `elapsed`."""
     parts = in_batches(fixations)

@@ -11,11 +11,14 @@ from gaze_kedro.protocols.shuffles import (
     Unit,
     agreement,
     share_unchanged,
-    shuffled_codes,
+    shuffled_targets,
+    targets_of,
     task_codes,
 )
 from gaze_kedro.protocols.splits import Mask
+from gaze_kedro.scanpaths.table import covariates_of
 from gaze_kedro.scoring.controls import drift_p_value
+from gaze_kedro.scoring.metrics import metric_for
 from gaze_kedro.scoring.permutations import SIGNIFICANCE
 
 SETUPS, LOSSES = ("screen", "scale", "sampling_rate"), ("data_loss", "missing_values")
@@ -44,6 +47,7 @@ class Confounds:
     units: list[Unit]
     found: list[str] = field(default_factory=list)
     lasting: list[str] = field(default_factory=list)
+    covariates: list[str] = field(default_factory=list)
 
 
 def find_confounds(
@@ -61,11 +65,25 @@ def find_confounds(
     confounds.lasting = [name for name in strong if name in SETUPS and name in telling]
     confounds.found = [name for name in ("stimulus", "trial_length") if name in telling]
     confounds.found += confounds.lasting
+    confounds.covariates = [name for name in covariates_of(trials) if name in telling]
     if "stimulus" in telling:
         confounds.units.append("stimuli")
     if {"order", "trial_number"} & set(telling):
         _allow_for_order(confounds, trials, masks, seed)
     return confounds
+
+
+def weigh_covariates(
+    confounds: Confounds, names: list[str], rows: pd.DataFrame, chance: float
+) -> None:
+    """`rows` are the covariates' joint score, which may tell where no one does, and with gaze."""
+    alone, with_gaze = rows.iloc[0], rows.iloc[1]
+    if alone["ci_low"] > chance and not confounds.covariates:
+        confounds.covariates = names
+    confounds.found += confounds.covariates
+    lift = alone[metric_for(alone).name] - chance
+    if lift >= _NEARLY_PERFECT * (1 - chance) and with_gaze["gain_low"] <= 0:
+        confounds.lasting += confounds.covariates
 
 
 def explaining_losses(controls: pd.DataFrame, headline: pd.Series) -> list[str]:
@@ -76,21 +94,19 @@ def explaining_losses(controls: pd.DataFrame, headline: pd.Series) -> list[str]:
 
 
 def _explains(controls: pd.DataFrame | pd.Series, headline: pd.Series, share: float) -> pd.Series:
-    chance = headline["chance"]
-    return controls["balanced_accuracy"] - chance >= share * (
-        headline["balanced_accuracy"] - chance
-    )
+    chance, name = headline["chance"], metric_for(headline).name
+    return controls[name] - chance >= share * (headline[name] - chance)
 
 
 def smallest_p(trials: pd.DataFrame, unit: Unit, seed: int) -> float:
-    shuffles = shuffled_codes(trials, unit, rng_for(seed, "smallest p"), _DRAWS)
-    return share_unchanged(task_codes(trials), shuffles)
+    shuffles = shuffled_targets(trials, unit, rng_for(seed, "smallest p"), _DRAWS)
+    return share_unchanged(targets_of(trials), shuffles)
 
 
 def _tells(control: pd.Series, headline: pd.Series, share: float) -> bool:
     """Beyond doubt, or strong enough to account for the headline in a study too small to tell."""
     chance = headline["chance"]
-    lift = control["balanced_accuracy"] - chance
+    lift = control[metric_for(headline).name] - chance
     if lift >= _NEARLY_PERFECT * (1 - chance) or (lift > 0 and control["p_value"] <= _BEYOND_DOUBT):
         return True
     much = _explains(control, headline, share)
@@ -108,7 +124,8 @@ def _allow_for_order(
         return
     if "participants" not in confounds.units:
         confounds.units.append("participants")
-    sessions = shuffled_codes(trials, "participants", rng_for(seed, "order"), _DRAWS)
+    trials = trials.drop(columns="score", errors="ignore")  # Its halves show the order as well.
+    sessions = shuffled_targets(trials, "participants", rng_for(seed, "order"), _DRAWS)
     fixed = agreement(task_codes(trials), sessions) > _FIXED_ORDER
     confounds.found.append("order")
     if fixed or share_unchanged(task_codes(trials), sessions) > SIGNIFICANCE:

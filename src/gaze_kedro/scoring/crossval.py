@@ -6,18 +6,18 @@ from typing import Any
 
 import pandas as pd
 
+from gaze_kedro.common.errors import InputError
 from gaze_kedro.compute.jobs import run_jobs
 from gaze_kedro.compute.options import ComputeOptions
+from gaze_kedro.compute.progress import note
 from gaze_kedro.compute.seeds import derive_seed
 from gaze_kedro.compute.worker import Job
-from gaze_kedro.decoders.fitting import fit_and_predict
+from gaze_kedro.decoders.fitting import find_obstacle, fit_and_predict
 from gaze_kedro.decoders.options import DecoderSpec
 from gaze_kedro.generators.synthesis import SynthesisOptions, first_trials
 from gaze_kedro.protocols.pooled import pooled_splits
 from gaze_kedro.protocols.splits import POOLED, Split
-from gaze_kedro.scanpaths.table import NO_GENERATOR, TRIAL, trials_of
-
-PROBABILITY = "p_"
+from gaze_kedro.scanpaths.table import NO_GENERATOR, TRIAL, trials_of, unlabelled
 
 
 @dataclass(frozen=True)
@@ -62,6 +62,18 @@ def _rounds(
         yield Round(split.key | key | {"fold": repeat}, [train], test)
 
 
+def usable_decoders(decoders: Sequence[DecoderSpec], compute: ComputeOptions) -> list[DecoderSpec]:
+    """The first is the headline, which must be. Any other that is left out is named."""
+    jobs = [Job(find_obstacle, {"spec": spec}, spec.modules) for spec in decoders]
+    obstacles = run_jobs(jobs, compute, None)
+    if obstacles[0]:
+        raise InputError(f"decoding.headline is {decoders[0].name}, which {obstacles[0]}.")
+    for spec, obstacle in zip(decoders, obstacles, strict=True):
+        if obstacle:
+            note(f"{spec.name} is left out, because it {obstacle}.")
+    return [spec for spec, obstacle in zip(decoders, obstacles, strict=True) if not obstacle]
+
+
 def predict_rounds(
     rounds: Sequence[Round],
     decoders: Sequence[DecoderSpec],
@@ -70,33 +82,29 @@ def predict_rounds(
     description: str | None,
 ) -> pd.DataFrame:
     """A row per test trial, round and decoder."""
-    unlabelled = [each.test.drop(columns="task") for each in rounds]
+    asked = [unlabelled(each.test) for each in rounds]
     # The smallest rounds come last, so that no worker waits long for another.
     order = sorted(range(len(rounds)), key=lambda index: -sum(map(len, rounds[index].train)))
     grid = [(index, spec) for spec in reversed(decoders) for index in order]
     jobs = [
-        _job(spec, rounds[i].train, derive_seed(seed, rounds[i].key["fold"]), unlabelled[i])
+        _job(spec, rounds[i].train, derive_seed(seed, rounds[i].key["fold"]), asked[i])
         for i, spec in grid
     ]
     tested = [_describe(each) for each in rounds]
     results = [
-        tested[index]
-        .assign(decoder=spec.name, predicted=probabilities.idxmax(axis=1))
-        .join(probabilities.add_prefix(PROBABILITY))
-        for (index, spec), probabilities in zip(
-            grid, run_jobs(jobs, compute, description), strict=True
-        )
+        tested[index].assign(decoder=spec.name).join(answers)
+        for (index, spec), answers in zip(grid, run_jobs(jobs, compute, description), strict=True)
     ]
     return pd.concat(reversed(results), ignore_index=True)
 
 
 def _job(spec: DecoderSpec, train: list[pd.DataFrame], seed: int, test: pd.DataFrame) -> Job:
-    arguments = spec.model_dump(exclude={"name"}) | {"train": train, "seed": seed, "test": test}
-    return Job(fit_and_predict, arguments, (spec.module,))
+    arguments = {"spec": spec, "train": train, "seed": seed, "test": test}
+    return Job(fit_and_predict, arguments, spec.modules)
 
 
 def _describe(tested: Round) -> pd.DataFrame:
     trials = trials_of(tested.test)
-    labels = trials.filter([*TRIAL, "recording", "stimulus", "task"])
+    labels = trials.filter([*TRIAL, "recording", "stimulus", "task", "score"])
     labels = labels.assign(synthetic=trials["generator"] != NO_GENERATOR)
     return pd.DataFrame(tested.key, index=labels.index).join(labels)

@@ -1,6 +1,7 @@
 """The analysis that a verdict rests on: the headline, with whatever gives the task away removed."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import pandas as pd
 
@@ -8,7 +9,7 @@ from gaze_kedro.common.errors import InputError
 from gaze_kedro.compute.jobs import reused
 from gaze_kedro.compute.options import ComputeOptions
 from gaze_kedro.compute.worker import Job
-from gaze_kedro.decoders.options import DecodingOptions
+from gaze_kedro.decoders.options import DecoderSpec, DecodingOptions
 from gaze_kedro.protocols.design import assignment_of, ordered_trials
 from gaze_kedro.protocols.equal_length import common_length, cut_to_length
 from gaze_kedro.protocols.splits import (
@@ -19,11 +20,19 @@ from gaze_kedro.protocols.splits import (
     iter_splits,
     masks_of,
 )
-from gaze_kedro.scanpaths.table import trials_of
+from gaze_kedro.scanpaths.table import covariates_of, trials_of
 from gaze_kedro.scanpaths.timing import is_timed
-from gaze_kedro.scoring.confounds import Confounds, explaining_losses, find_confounds, smallest_p
+from gaze_kedro.scoring.confounds import (
+    Confounds,
+    explaining_losses,
+    find_confounds,
+    smallest_p,
+    weigh_covariates,
+)
 from gaze_kedro.scoring.controls import run_controls
+from gaze_kedro.scoring.covariates import gaze_beyond_covariates
 from gaze_kedro.scoring.crossval import predict_rounds, real_rounds
+from gaze_kedro.scoring.people import per_person, score_people
 from gaze_kedro.scoring.permutations import SIGNIFICANCE, PermutationTest, permutation_test
 from gaze_kedro.scoring.scores import headline_predictions, score_predictions
 
@@ -59,6 +68,8 @@ class Evidence:
     test: PermutationTest | None
     shuffle_count: int
     smallest_p: float
+    people: pd.DataFrame
+    people_figures: dict[str, Any] | None
 
     @property
     def length_unit(self) -> str:
@@ -69,6 +80,7 @@ class Evidence:
 class Examiner:
     splits: SplitOptions
     options: DecodingOptions
+    headline: DecoderSpec
     seed: int
     compute: ComputeOptions
 
@@ -76,7 +88,7 @@ class Examiner:
         self, fixations: pd.DataFrame, folds: pd.DataFrame, predictions: pd.DataFrame
     ) -> Evidence:
         """`predictions` are from real trials only, and include the headline's on `folds`."""
-        predictions = headline_predictions(predictions, self.options.headline)
+        predictions = headline_predictions(predictions, self.headline.name)
         chosen = self._analysis(fixations, folds[folds["protocol"] != POOLED], predictions)
         controls, confounds = self._controls(chosen)
         judged = self._without(confounds, chosen)
@@ -88,18 +100,36 @@ class Examiner:
         losses = explaining_losses(controls, judged.score)
         confounds.found += losses
         confounds.lasting += losses
-        test = None
-        if self.options.shuffle_count:
-            given = masks_of(trials, judged.folds), confounds.units, self.options
+        masks, resamples = masks_of(trials, judged.folds), self.options.resamples
+        if names := covariates_of(trials):
+            rows = gaze_beyond_covariates(
+                judged.fixations,
+                masks,
+                judged.protocol,
+                self.headline,
+                resamples,
+                self.seed,
+                self.compute,
+            )
+            weigh_covariates(confounds, names, rows, judged.score["chance"])
+            controls = pd.concat([controls, rows], ignore_index=True)
+        test, count = None, self.options.shuffle_count(self.headline)
+        if count:
+            given = masks, confounds.units, self.headline, count
             test = permutation_test(judged.fixations, *given, self.seed, self.compute)
-        count, floor = self.options.shuffle_count, max(floors.values())
-        return Evidence(chosen, judged, controls, confounds, test, count, floor)
+        people = per_person(judged.predictions, trials_of(fixations))
+        figures = score_people(people, self.options.positive, resamples, self.seed)
+        return Evidence(
+            chosen, judged, controls, confounds, test, count, max(floors.values()), people, figures
+        )
 
     def _controls(self, chosen: Analysis) -> tuple[pd.DataFrame, Confounds]:
         trials, folds = ordered_trials(chosen.fixations), chosen.folds
         if chosen.protocol in HOLDS_OUT_STIMULI:
             # Only folds that share stimuli can show that those fix the task.
-            folds = held_out_folds(trials, "new_participants", self.splits.folds, self.seed)
+            folds = held_out_folds(
+                trials, "new_participants", self.splits.count(trials, chosen.protocol), self.seed
+            )
         masks = masks_of(trials, folds)
         given = {"fixations": chosen.fixations, "masks": masks, "resamples": self.options.resamples}
         controls = reused(Job(run_controls, given | {"seed": self.seed}), self.compute)
@@ -127,21 +157,21 @@ class Examiner:
         if folds is chosen.folds:
             return chosen
         rounds = list(real_rounds(iter_splits(fixations, folds), 0, self.seed))
-        headline = [self.options.spec(self.options.headline)]
         predictions = predict_rounds(
-            rounds, headline, self.seed, self.compute, "Decoding without the confounds"
+            rounds, [self.headline], self.seed, self.compute, "Decoding without the confounds"
         )
         return replace(self._analysis(fixations, folds, predictions), length=length)
 
     def _folds(self, fixations: pd.DataFrame, protocol: str) -> pd.DataFrame | None:
         """None where some fold would have no training trial of a task."""
-        trials, count = trials_of(fixations), self.splits.folds
+        trials = trials_of(fixations)
+        count = self.splits.count(trials, protocol)
         if protocol.startswith("new_participants"):
             count = max(min(count, trials["participant"].nunique()), 2)
         if "stimulus" in trials:
             trials["stimulus"] = trials["stimulus"].fillna("")
         try:
-            return held_out_folds(trials, protocol, count, self.seed)
+            return held_out_folds(trials, protocol, count, self.seed, self.splits.repeats)
         except InputError:
             return None
 

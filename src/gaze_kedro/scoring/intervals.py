@@ -10,10 +10,10 @@ from gaze_kedro.protocols.splits import HOLDS_OUT_STIMULI
 from gaze_kedro.scanpaths.segments import divide
 from gaze_kedro.scanpaths.table import TRIAL
 
-_Z = special.ndtri(0.975)
+Z = special.ndtri(0.975)
 # Each trial also trains the other folds' decoders. Without an effect, every pair of trials
 # therefore counts twice, which for a linear decoder's hits multiplies the variance by this.
-_SHARED_TRAINING = 1 + 2 / np.pi
+SHARED_TRAINING = 1 + 2 / np.pi
 _LUMPS_AT_CHANCE = 2
 
 
@@ -43,7 +43,7 @@ def scored(predictions: pd.DataFrame, resamples: int, seed: int) -> dict[str, fl
     floor = max(binomial, (_LUMPS_AT_CHANCE * (score - chance) / lumps) ** 2)
     rate = (lumps * recalls.mean() + _LUMPS_AT_CHANCE * chance) / (lumps + _LUMPS_AT_CHANCE)
     margin = _margin(trials, floor, resamples, seed)
-    low, high = _wilson(score, _Z**2 * rate * (1 - rate) / margin**2)
+    low, high = wilson(score, Z**2 * rate * (1 - rate) / margin**2)
     return {"balanced_accuracy": score, "ci_low": low, "ci_high": high}
 
 
@@ -71,15 +71,23 @@ def _per_trial(predictions: pd.DataFrame, values: pd.Series) -> pd.DataFrame:
     return rows.drop_duplicates(TRIAL).sort_index(kind="stable").reset_index(drop=True)
 
 
-def _margin(trials: pd.DataFrame, floor: float, resamples: int, seed: int) -> float:
-    """Half the interval: what independent trials give, and what people and stimuli add to it."""
+def resampled_units(trials: pd.DataFrame) -> list[np.ndarray]:
+    """People, or one person's recordings; and stimuli too, where those are held out."""
     person = pd.factorize(trials["participant"], sort=True)[0]
     units = [person if person.max() else whole_recordings(trials)]
     if "protocol" in trials and trials["protocol"].iloc[0] in HOLDS_OUT_STIMULI:
         units.append(pd.factorize(trials["stimulus"], sort=True, use_na_sentinel=False)[0])
-    least = _Z**2 * floor
-    added = sum(max(_squared_margin(trials, unit, resamples, seed) - least, 0) for unit in units)
-    return float(np.sqrt((least + added) * (_SHARED_TRAINING if "fold" in trials else 1)))
+    return units
+
+
+def _margin(trials: pd.DataFrame, floor: float, resamples: int, seed: int) -> float:
+    """Half the interval: what independent trials give, and what people and stimuli add to it."""
+    least = Z**2 * floor
+    added = sum(
+        max(_squared_margin(trials, unit, resamples, seed) - least, 0)
+        for unit in resampled_units(trials)
+    )
+    return float(np.sqrt((least + added) * (SHARED_TRAINING if "fold" in trials else 1)))
 
 
 def _squared_margin(trials: pd.DataFrame, unit: np.ndarray, resamples: int, seed: int) -> float:
@@ -106,8 +114,8 @@ def _squared_margin(trials: pd.DataFrame, unit: np.ndarray, resamples: int, seed
     return special.stdtrit(influence.sum() ** 2 / uncertainty, 0.975) ** 2 * variance
 
 
-def _wilson(rate: float, trials: float) -> tuple[float, float]:
-    centre = trials * rate + _Z**2 / 2
-    reach = _Z * np.sqrt(trials * rate * (1 - rate) + _Z**2 / 4)
-    low, high = np.clip((centre + np.array([-reach, reach])) / (trials + _Z**2), 0, 1)
+def wilson(rate: float, trials: float) -> tuple[float, float]:
+    centre = trials * rate + Z**2 / 2
+    reach = Z * np.sqrt(trials * rate * (1 - rate) + Z**2 / 4)
+    low, high = np.clip((centre + np.array([-reach, reach])) / (trials + Z**2), 0, 1)
     return min(float(low), rate), max(float(high), rate)

@@ -11,12 +11,12 @@ from gaze_kedro.compute.options import ComputeOptions
 from gaze_kedro.compute.seeds import derive_seed, rng_for
 from gaze_kedro.compute.worker import Job
 from gaze_kedro.decoders.fitting import refit_and_predict
-from gaze_kedro.decoders.options import DecodingOptions
+from gaze_kedro.decoders.options import DecoderSpec
 from gaze_kedro.protocols.design import ordered_trials
-from gaze_kedro.protocols.shuffles import Unit, shuffled_codes, task_codes
+from gaze_kedro.protocols.shuffles import Unit, shuffled_targets, targets_of
 from gaze_kedro.protocols.splits import Mask
-from gaze_kedro.scanpaths.table import take_trials, without_setup
-from gaze_kedro.scoring.intervals import balanced_accuracies
+from gaze_kedro.scanpaths.table import take_trials, unlabelled
+from gaze_kedro.scoring.metrics import Metric, metric_for
 
 SIGNIFICANCE = 0.05
 # Besag & Clifford (1991): refitting stops once this many shuffles have matched the true labels.
@@ -33,10 +33,10 @@ class PermutationTest:
     scores: np.ndarray
     p_value: float
 
-    def as_row(self) -> dict[str, object]:
+    def as_row(self, metric: Metric) -> dict[str, object]:
         return {
             "control": "permutation",
-            "balanced_accuracy": self.scores[0],
+            metric.name: self.scores[0],
             "p_value": self.p_value,
             "shuffled_mean": self.scores[1:].mean(),
             "shuffled_p95": np.quantile(self.scores[1:], 0.95),
@@ -53,16 +53,17 @@ def permutation_test(
     fixations: pd.DataFrame,
     masks: Sequence[Mask],
     units: Sequence[Unit],
-    options: DecodingOptions,
+    headline: DecoderSpec,
+    count: int,
     seed: int,
     compute: ComputeOptions,
 ) -> PermutationTest:
     """The headline must beat the shuffles of every unit, so this is the least favourable test."""
-    trials, count = ordered_trials(fixations), options.shuffle_count
-    truth = task_codes(trials)[None]
-    shuffles = {u: shuffled_codes(trials, u, rng_for(seed, "shuffles", u), count) for u in units}
-    refits = _Refits(without_setup(fixations).drop(columns="task"), masks, options, seed, compute)
-    if options.has_stand_in:
+    trials = ordered_trials(fixations)
+    truth = targets_of(trials)[None]
+    shuffles = {u: shuffled_targets(trials, u, rng_for(seed, "shuffles", u), count) for u in units}
+    refits = _Refits(fixations, masks, headline, seed, compute)
+    if headline.has_stand_in:
         scores = refits.scores(np.vstack([truth, *shuffles.values()]))
         parts = [np.r_[scores[0], part] for part in np.split(scores[1:], len(units))]
         tests = [PermutationTest(u, s, p_value(s)) for u, s in zip(units, parts, strict=True)]
@@ -75,31 +76,29 @@ def permutation_test(
 class _Refits:
     def __init__(
         self,
-        unlabelled: pd.DataFrame,
+        fixations: pd.DataFrame,
         masks: Sequence[Mask],
-        options: DecodingOptions,
+        spec: DecoderSpec,
         seed: int,
         compute: ComputeOptions,
     ) -> None:
-        self._spec, self._masks, self._compute = options.spec(options.headline), masks, compute
+        self._modules, self._masks, self._compute = spec.modules, masks, compute
+        self._metric, blind = metric_for(fixations), unlabelled(fixations)
         self._folds = [
-            self._spec.model_dump(exclude={"name"})
-            | {"train": take_trials(unlabelled, train), "test": take_trials(unlabelled, test)}
-            | {"seed": derive_seed(seed, fold)}
+            {"train": take_trials(blind, train), "test": take_trials(blind, test)}
+            | {"spec": spec, "seed": derive_seed(seed, fold)}
             for fold, (train, test) in enumerate(masks)
         ]
 
     def scores(self, labelings: np.ndarray) -> np.ndarray:
-        """Each labelling's balanced accuracy; the best, where a decoder offers several answers."""
+        """Each labelling's metric; the best, where a decoder offers several answers."""
         jobs = [
-            Job(refit_and_predict, fold | {"labelings": labelings[:, train]}, (self._spec.module,))
+            Job(refit_and_predict, fold | {"labelings": labelings[:, train]}, self._modules)
             for fold, (train, _) in zip(self._folds, self._masks, strict=True)
         ]
-        answers = run_jobs(jobs, self._compute, "Refitting on shuffled labels")
-        predicted = np.zeros((len(answers[0]), *labelings.shape), labelings.dtype)
-        for answer, (_, test) in zip(answers, self._masks, strict=True):
-            predicted[:, :, test] = answer
-        return np.max([balanced_accuracies(labelings, each) for each in predicted], axis=0)
+        answers = np.concatenate(run_jobs(jobs, self._compute, "Refitting on shuffled labels"), 2)
+        truth = np.hstack([labelings[:, test] for _, test in self._masks])
+        return np.max([self._metric.of_many(truth, each) for each in answers], axis=0)
 
 
 def _sequential(

@@ -6,10 +6,11 @@ from typing import Any
 
 import pandas as pd
 
-from gaze_kedro.decoders.options import DecodingOptions
+from gaze_kedro.decoders.options import DecoderSpec, DecodingOptions
 from gaze_kedro.protocols.splits import POOLED
 from gaze_kedro.scanpaths.table import NO_GENERATOR, StudyInfo, trials_of
-from gaze_kedro.scoring.scores import headline_predictions
+from gaze_kedro.scoring.metrics import Metric, metric_for
+from gaze_kedro.scoring.scores import chosen_rows, headline_predictions
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,9 @@ class DecodingResults:
     real_predictions: pd.DataFrame
     importance: pd.DataFrame
     viewing: pd.DataFrame
+    by_people: pd.DataFrame
+    differences: pd.DataFrame
+    decoders: list[DecoderSpec]
     fits: pd.DataFrame | None
     options: DecodingOptions
     seed: int
@@ -29,15 +33,17 @@ class DecodingResults:
     def info(self) -> StudyInfo:
         return StudyInfo.of(self.fixations)
 
+    @property
+    def metric(self) -> Metric:
+        return metric_for(self.scores)
+
     @cached_property
     def trials(self) -> pd.DataFrame:
         return trials_of(self.fixations)
 
     @property
     def held_out(self) -> pd.DataFrame:
-        """The chosen protocol's rows, which come first."""
-        same = self.scores[["protocol", "trials"]] == self.scores[["protocol", "trials"]].iloc[0]
-        return self.scores[same.all(axis=1)]
+        return chosen_rows(self.scores)
 
     @property
     def pooled(self) -> pd.DataFrame:

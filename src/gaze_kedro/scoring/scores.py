@@ -1,12 +1,16 @@
 """The rows of `scores.csv`."""
 
+from itertools import combinations
 from typing import Any
 
 import pandas as pd
 
 from gaze_kedro.protocols.splits import POOLED
-from gaze_kedro.scanpaths.table import NO_GENERATOR
-from gaze_kedro.scoring.intervals import balanced_accuracy, paired_gain, scored
+from gaze_kedro.scanpaths.table import NO_GENERATOR, TRIAL
+from gaze_kedro.scoring.correlation import errors
+from gaze_kedro.scoring.intervals import balanced_accuracy
+from gaze_kedro.scoring.metrics import metric_for
+from gaze_kedro.scoring.people import auc
 
 KEY = ["protocol", "labels", "generator", "synthetic_ratio", "decoder"]
 # The `trials` of rows for which no trial was cut short.
@@ -26,11 +30,19 @@ _COLUMNS = [
     "accuracy_sd",
     "accuracy_real",
     "accuracy_synthetic",
+    "auc",
 ]
+_SCORE_COLUMNS = ["r", "r2", "mae", "baseline_mae"]
 
 
 def headline_predictions(predictions: pd.DataFrame, decoder: str) -> pd.DataFrame:
     return predictions[(predictions["protocol"] != POOLED) & (predictions["decoder"] == decoder)]
+
+
+def chosen_rows(scores: pd.DataFrame) -> pd.DataFrame:
+    """Those of the chosen protocol on whole trials, which come first."""
+    kind = scores[["protocol", "trials"]]
+    return scores[(kind == kind.iloc[0]).all(axis=1)]
 
 
 def score_predictions(predictions: pd.DataFrame, resamples: int, seed: int) -> pd.DataFrame:
@@ -38,16 +50,18 @@ def score_predictions(predictions: pd.DataFrame, resamples: int, seed: int) -> p
     rows = []
     for key, group in groups.items():
         protocol, labels, generator, _, decoder = key
-        row = dict(zip(KEY, key, strict=True)) | {"chance": 1 / group["task"].nunique()}
+        row = dict(zip(KEY, key, strict=True)) | _beside_the_metric(group)
         if protocol == POOLED:
             row |= _pooled(group)
         else:
             row |= _held_out(group, resamples, seed)
             if generator != NO_GENERATOR:
                 baseline = groups[protocol, labels, NO_GENERATOR, 0.0, decoder]
-                row |= paired_gain(group, baseline, resamples, seed)
+                row |= metric_for(group).paired_gain(group, baseline, resamples, seed)
         rows.append(row)
-    scores = pd.DataFrame(rows, columns=_COLUMNS)
+    scores = pd.DataFrame(
+        rows, columns=_COLUMNS + (_SCORE_COLUMNS if "score" in predictions else [])
+    )
     order = scores.assign(
         protocol=scores["protocol"] == POOLED,
         generator=scores["generator"].replace(NO_GENERATOR, ""),
@@ -56,12 +70,40 @@ def score_predictions(predictions: pd.DataFrame, resamples: int, seed: int) -> p
     return scores.loc[order.sort_values(KEY).index].reset_index(drop=True)
 
 
-def _held_out(predictions: pd.DataFrame, resamples: int, seed: int) -> dict[str, Any]:
+def compare_decoders(predictions: pd.DataFrame, resamples: int, seed: int) -> pd.DataFrame:
+    """For each pair, the `gain` of one decoder over the other on the same held-out trials."""
+    groups = dict(
+        list(predictions[predictions["protocol"] != POOLED].groupby("decoder", sort=False))
+    )
+    gain = metric_for(predictions).paired_gain
+    rows = [
+        {
+            "decoder": later,
+            "against": earlier,
+            **gain(groups[later], groups[earlier], resamples, seed),
+        }
+        for earlier, later in combinations(groups, 2)
+    ]
+    return pd.DataFrame(rows, columns=["decoder", "against", "gain", "gain_low", "gain_high"])
+
+
+def _beside_the_metric(predictions: pd.DataFrame) -> dict[str, float]:
+    if "score" in predictions:
+        return {"chance": 0.0, **errors(predictions)}
+    accuracy = (predictions["task"] == predictions["predicted"]).mean()
     return {
-        "accuracy": (predictions["task"] == predictions["predicted"]).mean(),
-        **scored(predictions, resamples, seed),
-        "n_test_real": int((~predictions["synthetic"]).sum()),
-        "n_test_synthetic": int(predictions["synthetic"].sum()),
+        "chance": 1 / predictions["task"].nunique(),
+        "accuracy": accuracy,
+        "auc": auc(predictions),
+    }
+
+
+def _held_out(predictions: pd.DataFrame, resamples: int, seed: int) -> dict[str, Any]:
+    synthetic = predictions.drop_duplicates(TRIAL)["synthetic"]
+    return {
+        **metric_for(predictions).scored(predictions, resamples, seed),
+        "n_test_real": int((~synthetic).sum()),
+        "n_test_synthetic": int(synthetic.sum()),
     }
 
 

@@ -4,45 +4,25 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from gaze_kedro.protocols.design import assignment_of, ordered_trials
-from gaze_kedro.scanpaths.table import StudyInfo, trials_of
-from gaze_kedro.scoring.confounds import CONFOUND_OF, LOSSES, SETUPS
+from gaze_kedro.scanpaths.table import StudyInfo, covariates_of
+from gaze_kedro.scoring.cautions import cautions_for, clue_name
+from gaze_kedro.scoring.confounds import CONFOUND_OF
+from gaze_kedro.scoring.covariates import ALONE, WITH_GAZE
 from gaze_kedro.scoring.evidence import Analysis, Evidence
+from gaze_kedro.scoring.metrics import metric_for
 from gaze_kedro.scoring.permutations import SIGNIFICANCE
 from gaze_kedro.scoring.scores import WHOLE
 
 FORMAT_VERSION = 1
 Outcome = Literal["decodable", "not_shown", "confounded"]
 
+_FIGURES = ["balanced_accuracy", "r", "ci_low", "ci_high", "chance", "auc", "r2", "mae"]
 AUDIENCE = {
     "new_participants": "for new people",
     "new_participants_and_stimuli": "for new people on held-out stimuli",
     "within_participant": "for new trials of known people",
     "new_stimuli": "for known people on held-out stimuli",
 }
-CLUES = {
-    "stimulus": "the stimulus",
-    "trial_length": "trial length",
-    "order": "the order of the trials",
-    "trial_number": "the trial's number",
-    "screen": "the screen",
-    "scale": "the scale of the positions",
-    "sampling_rate": "the sampling rate",
-    "data_loss": "data loss",
-    "missing_values": "the share of missing values",
-}
-_REMEDIES = {
-    "stimulus": "There are too few stimuli per task to test on held-out ones.",
-    "trial_length": "Too few trials are left once they are cut to one length.",
-    "order": "Nearly everyone did the tasks in one order, so fatigue, practice or calibration "
-    "drift would look like the task. Counterbalance the order.",
-    "screen": "Record every task on the same screens.",
-    "scale": "One task's positions are another's enlarged from the origin, as on another screen. "
-    "If the screen was the same, say so in screen_width and screen_height columns.",
-    "sampling_rate": "Record every task at the same sampling rates.",
-    **dict.fromkeys(LOSSES, "The decoder may be reading the tracker's failures, not the gaze."),
-}
-_FEW_PEOPLE = 10
 
 
 def judge(evidence: Evidence) -> dict[str, Any]:
@@ -51,12 +31,19 @@ def judge(evidence: Evidence) -> dict[str, Any]:
     info = StudyInfo.of(evidence.chosen.fixations)
     return {
         "verdict": outcome,
-        "confounds": list(dict.fromkeys(CONFOUND_OF[name] for name in evidence.confounds.found)),
+        "confounds": list(
+            dict.fromkeys(
+                CONFOUND_OF.get(name) or clue_name(name) for name in evidence.confounds.found
+            )
+        ),
         "p_value": evidence.test and evidence.test.p_value,
         "sentence": _sentence(outcome, evidence),
-        "cautions": _cautions(evidence),
+        "covariates": _beyond_covariates(evidence),
+        "cautions": cautions_for(evidence),
         **judged.score[["decoder", "protocol"]],
-        **judged.score[["balanced_accuracy", "ci_low", "ci_high", "chance"]].astype(float),
+        **judged.score.filter(_FIGURES).dropna().astype(float),
+        "people": evidence.people_figures,
+        "label": info.label,
         "trials": scope(evidence),
         "study": info.name,
         "simulated": info.simulated,
@@ -90,6 +77,8 @@ def _shortfall(evidence: Evidence) -> str | None:
         return "shuffled labels do as well too often"
     if score["ci_low"] <= score["chance"]:
         return "it beats the shuffles in this sample, but the interval includes chance"
+    if evidence.confounds.covariates and _control(evidence, WITH_GAZE)["gain_low"] <= 0:
+        return f"it adds nothing clear to {_named(evidence.confounds.covariates)}"
     return None
 
 
@@ -98,17 +87,12 @@ def _sentence(outcome: Outcome, evidence: Evidence) -> str:
     setting = AUDIENCE[judged.protocol]
     if judged.length is not None:
         setting += f" at equal length (each trial's {scope(evidence)})"
-    score = judged.score
-    result = (
-        f"{score['decoder']} reaches {_percent(score['balanced_accuracy'])} balanced accuracy "
-        f"(95% interval {100 * score['ci_low']:.1f} to {100 * score['ci_high']:.1f}) against a "
-        f"chance of {_percent(score['chance'])}"
-    )
+    result, label = _result(judged.score), StudyInfo.of(evidence.chosen.fixations).label
     if outcome == "confounded":
-        names = " and ".join(CLUES[name] for name in confounds.lasting)
         return (
-            f"The task is confounded with {names}, so this study cannot show whether gaze reveals "
-            f"it: {setting}, {result}, but {_alone(evidence, confounds.found)}."
+            f"The {label} is confounded with {_named(confounds.lasting)}, so this study cannot "
+            f"show whether gaze reveals it: {setting}, {result}, but "
+            f"{_alone(evidence, confounds.found)}."
         )
     if evidence.test:
         result += f", p = {evidence.test.p_value:.2g}"
@@ -118,11 +102,25 @@ def _sentence(outcome: Outcome, evidence: Evidence) -> str:
         link = ";" if judged is evidence.chosen else ", where"
         result += f"{link} {_alone(evidence, confounds.found)}"
     if outcome == "decodable":
-        return f"The task can be decoded {setting}: {result}."
+        verb = "predicted" if "r" in judged.score else "decoded"
+        return f"The {label} can be {verb} {setting}: {result}."
     return (
-        f"This study does not show that gaze reveals the task {setting}, because "
+        f"This study does not show that gaze reveals the {label} {setting}, because "
         f"{_shortfall(evidence)}: {result}."
     )
+
+
+def _result(score: pd.Series) -> str:
+    metric = metric_for(score)
+    value, interval = metric.words(score[metric.name]), f"(95% interval {metric.interval(score)})"
+    start = f"{score['decoder']} reaches {value}"
+    if "r" in score:
+        return (
+            f"{start} {interval}, R² = {metric.number(score['r2'])} and a mean error of "
+            f"{score['mae']:.3g} against {score['baseline_mae']:.3g} for predicting the mean"
+        )
+    chance = metric.words(score["chance"])
+    return f"{start} balanced accuracy {interval} against a chance of {chance}"
 
 
 def _as_chosen(chosen: Analysis, judged: Analysis) -> str:
@@ -134,63 +132,42 @@ def _as_chosen(chosen: Analysis, judged: Analysis) -> str:
             for part, words in changes.items()
             if part in judged.protocol and part not in chosen.protocol
         ]
-    return f"with {' and '.join(kept)} it reaches {_percent(chosen.score['balanced_accuracy'])}"
+    metric = metric_for(chosen.score)
+    return f"with {' and '.join(kept)} it reaches {metric.words(chosen.score[metric.name])}"
 
 
 def _alone(evidence: Evidence, names: list[str]) -> str:
-    scores = evidence.controls.set_index("control")["balanced_accuracy"]
+    metric = metric_for(evidence.controls)
+    scores = evidence.controls.set_index("control")[metric.name]
     scores["order"] = scores.reindex(["order", "trial_number"]).max()
-    return " and ".join(f"{CLUES[name]} alone scores {_percent(scores[name])}" for name in names)
+    clauses = (
+        f"{clue_name(n)} alone scores {metric.words(scores[n])}" for n in names if n in scores
+    )
+    return " and ".join(clauses)
 
 
-def _percent(rate: float) -> str:
-    return f"{100 * rate:.1f}%"
+def _beyond_covariates(evidence: Evidence) -> str | None:
+    if not (names := covariates_of(evidence.chosen.fixations)):
+        return None
+    alone, both = (_control(evidence, name) for name in (ALONE, WITH_GAZE))
+    metric = metric_for(alone)
+    return (
+        f"A model of {_named(names)} scores {metric.words(alone[metric.name])}, and with gaze "
+        f"{metric.words(both[metric.name])}: a gain of {metric.gain(both)}."
+    )
 
 
-def _cautions(evidence: Evidence) -> list[str]:
-    confounds, trials = evidence.confounds, ordered_trials(evidence.chosen.fixations)
-    assignment, people = assignment_of(trials), trials["participant"].nunique()
-    cautions = list(dict.fromkeys(_REMEDIES[name] for name in confounds.lasting))
-    if left_out := len(trials) - len(trials_of(evidence.judged.fixations)):
-        cautions.append(
-            f"{left_out} of {len(trials)} trials were too short for the analysis at equal length."
-        )
-    if "order" in confounds.found and "order" not in confounds.lasting:
-        cautions.append(
-            "The order of the tasks is unbalanced. The p-value allows for that, but the accuracy "
-            "may owe something to it."
-        )
-    if "positions" in confounds.units:
-        cautions.append(
-            "Participants shared a sequence of tasks, so whole positions in it were shuffled too."
-        )
-    if "position" not in trials and assignment != "participants":
-        cautions.append(
-            "The order of the trials is unknown, so it was not checked: a fixed order of tasks "
-            "would make drift look like the task. Trial numbers in viewing order would show it."
-        )
-    if assignment == "participants":
-        cautions.append(
-            "Participants did one task each, so any other difference between the groups, such as "
-            "age or site, looks like the task."
-        )
-    if assignment == "blocks" and "participants" not in evidence.judged.protocol:
-        cautions.append(
-            "Tasks were done in blocks, and each block has trials in both training and test. The "
-            "decoder can learn the block (calibration drift, fatigue) instead of the task."
-        )
-    if people == 1:
-        cautions.append("There is one participant, so intervals resample trials, not people.")
-    elif people < _FEW_PEOPLE:
-        cautions.append(f"With {people} participants, only a large effect can be shown.")
-    return cautions + _recording_cautions(evidence.controls, confounds.found)
+def _control(evidence: Evidence, name: str) -> pd.Series:
+    return evidence.controls.set_index("control").loc[name]
 
 
-def _recording_cautions(controls: pd.DataFrame, named: list[str]) -> list[str]:
-    unequal = controls[controls["control"].isin(SETUPS + LOSSES) & (controls["p_value"] <= 0.01)]
-    return [
-        f"The tasks differ in {CLUES[row.control]}, which alone scores "
-        f"{_percent(row.balanced_accuracy)}."
-        for row in unequal.itertuples()
-        if row.control not in named
-    ]
+def _named(controls: list[str]) -> str:
+    return " and ".join(str(clue_name(name)) for name in controls)
+
+
+def sentences_of(verdict: dict[str, Any]) -> list[str]:
+    """All that a verdict says, but for its cautions. Confounded figures are not repeated."""
+    people = verdict["verdict"] != "confounded" and verdict["people"]
+    return list(
+        filter(None, [verdict["sentence"], people and people["sentence"], verdict["covariates"]])
+    )

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Protocol, Self
+from typing import Any, Protocol, Self
 
 import numpy as np
 import pandas as pd
 from scipy.linalg import solve
-from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor
 
 from gaze_kedro.decoders.ensemble.maps import VIEWS, GazeMaps
 from gaze_kedro.scanpaths.table import trial_lengths
@@ -47,7 +47,10 @@ class Trials:
 
 @dataclass(frozen=True)
 class Labels:
-    """`folds` has a row per way of splitting: each trial's inner fold, or `SYNTHETIC`."""
+    """`folds` has a row per way of splitting: each trial's inner fold, or `SYNTHETIC`.
+
+    For a score, `codes` are its standardised values, and count as one task.
+    """
 
     codes: np.ndarray
     observers: np.ndarray
@@ -75,6 +78,8 @@ def task_targets(codes: np.ndarray, task_count: int, dtype: np.dtype) -> np.ndar
 
     In a counterbalanced design those counts would give away a held-out participant's tasks.
     """
+    if codes.dtype.kind == "f":
+        return (codes - codes.mean(axis=0))[..., None].astype(dtype)
     targets = np.eye(task_count, dtype=dtype)[codes]
     shares = np.maximum(targets.mean(axis=0), 1 / len(codes))
     return (targets - targets.mean(axis=0)) / np.sqrt(shares)
@@ -198,10 +203,12 @@ class Forest:
     def fit(self, trials: Trials, labels: Labels, seed: int) -> np.ndarray:
         self.task_count, features = labels.task_count, np.nan_to_num(trials.features)
 
-        def fitted(train: np.ndarray | slice, trees: int) -> ExtraTreesClassifier:
-            forest = ExtraTreesClassifier(
-                trees, min_samples_leaf=3, class_weight="balanced", random_state=seed
-            )
+        def fitted(train: np.ndarray | slice, trees: int) -> Any:
+            shared = {"min_samples_leaf": 3, "max_features": "sqrt", "random_state": seed}
+            if labels.codes.dtype.kind == "f":
+                centred = labels.codes[train] - labels.codes[train].mean()
+                return ExtraTreesRegressor(trees, **shared).fit(features[train], centred)
+            forest = ExtraTreesClassifier(trees, class_weight="balanced", **shared)
             return forest.fit(features[train], labels.codes[train])
 
         self.forest = fitted(slice(None), _TREES)
@@ -212,7 +219,9 @@ class Forest:
     def scores(self, trials: Trials) -> np.ndarray:
         return self._votes(self.forest, np.nan_to_num(trials.features))[None]
 
-    def _votes(self, forest: ExtraTreesClassifier, features: np.ndarray) -> np.ndarray:
+    def _votes(self, forest: Any, features: np.ndarray) -> np.ndarray:
+        if isinstance(forest, ExtraTreesRegressor):
+            return forest.predict(features)[:, None]
         votes = np.zeros((len(features), self.task_count))
         votes[:, forest.classes_] = forest.predict_proba(features)
         return votes - 1 / self.task_count

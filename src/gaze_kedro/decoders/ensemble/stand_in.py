@@ -5,7 +5,7 @@ forest's features replaces the forest. Fixed blends replace the learned one: the
 then the places alone and the kernel alone, toward which the ensemble can move its weights.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import numpy as np
 import pandas as pd
@@ -31,13 +31,17 @@ def predict_linearly(
     test: tuple[Trials, Trials],
     labelings: np.ndarray,
     observers: np.ndarray,
+    muted: Collection[str],
     seed: int,
 ) -> np.ndarray:
-    """Task codes as (blends, labelings, test trials). Trials come together, then by stimulus."""
-    tasks, known = labelings.max() + 1, pd.notna(test[1].groups)
-    members = _Members(labelings, observers, seed)
+    """Codes or scores as (blends, labelings, test trials). See `Ensemble._trials` for the pairs."""
+    regresses, known = labelings.dtype.kind == "f", pd.notna(test[1].groups)
+    tasks = 1 if regresses else labelings.max() + 1
+    members = _Members(labelings, tasks, observers, seed)
     blends = {name: np.zeros((len(known), len(labelings), tasks), np.float32) for name in _BLENDS}
     for member, scores in members.scores(train, test):
+        if member in muted:
+            continue
         scores /= np.sqrt(np.mean(scores[known if member.endswith("here") else ...] ** 2)) + 1e-9
         share = np.where(known, PARTICULAR_SHARES.get(member, 0), GENERAL_SHARES.get(member, 0))
         scores_in_blend = share.astype(np.float32)[:, None, None] * scores
@@ -46,15 +50,16 @@ def predict_linearly(
             blends["places"] += scores_in_blend
         elif member == "forest":
             blends["kernel"] += scores
-    return np.array([blend.argmax(axis=2).T for blend in blends.values()], labelings.dtype)
+    answers = (blend[..., 0] if regresses else blend.argmax(axis=2) for blend in blends.values())
+    return np.array([answer.T for answer in answers], labelings.dtype)
 
 
 class _Members:
     """Scores come as (test trials, labelings, tasks)."""
 
-    def __init__(self, labelings: np.ndarray, observers: np.ndarray, seed: int) -> None:
+    def __init__(self, labelings: np.ndarray, tasks: int, observers: np.ndarray, seed: int) -> None:
         self._codes, self._observers, self._seed = labelings.T, observers, seed
-        self._shape = len(labelings), labelings.max() + 1
+        self._shape = len(labelings), tasks
 
     def scores(
         self, train: tuple[Trials, Trials], test: tuple[Trials, Trials]

@@ -4,8 +4,8 @@ import pandas as pd
 
 from gaze_kedro.compute.jobs import run_jobs
 from gaze_kedro.compute.options import ComputeOptions
-from gaze_kedro.compute.worker import Job
-from gaze_kedro.decoders.options import DecodingOptions
+from gaze_kedro.compute.worker import Job, call_by_name
+from gaze_kedro.decoders.options import DecoderSpec, DecodingOptions
 from gaze_kedro.generators.synthesis import SynthesisOptions
 from gaze_kedro.pipelines.reuse import reused_report
 from gaze_kedro.prediction.preparation import preparation_of
@@ -15,12 +15,29 @@ from gaze_kedro.readers.options import StudyOptions
 from gaze_kedro.readers.stimuli import Stimuli
 from gaze_kedro.reports.decoding import decoding_report
 from gaze_kedro.reports.page import Report
-from gaze_kedro.scanpaths.table import StudyInfo
-from gaze_kedro.scoring.crossval import augmented_rounds, predict_rounds, real_rounds
+from gaze_kedro.scanpaths.table import StudyInfo, target_of
+from gaze_kedro.scoring.crossval import (
+    augmented_rounds,
+    predict_rounds,
+    real_rounds,
+    usable_decoders,
+)
 from gaze_kedro.scoring.evidence import Examiner
-from gaze_kedro.scoring.explanations import accuracy_by_viewing, feature_importance
+from gaze_kedro.scoring.explanations import (
+    accuracy_by_people,
+    accuracy_by_viewing,
+    feature_importance,
+)
+from gaze_kedro.scoring.metrics import metric_for
+from gaze_kedro.scoring.people import check_positive
 from gaze_kedro.scoring.results import DecodingResults
-from gaze_kedro.scoring.scores import KEY, WHOLE, headline_predictions, score_predictions
+from gaze_kedro.scoring.scores import (
+    KEY,
+    WHOLE,
+    compare_decoders,
+    headline_predictions,
+    score_predictions,
+)
 from gaze_kedro.scoring.verdict import judge, scope
 
 
@@ -31,9 +48,12 @@ def decode_real_trials(
     options: DecodingOptions,
     seed: int,
     compute: ComputeOptions,
+    *decoders: DecoderSpec,
 ) -> pd.DataFrame:
+    check_positive(fixations, options.positive)
     rounds = list(real_rounds(iter_splits(fixations, folds), splits.pooled_repeats, seed))
-    rows = predict_rounds(rounds, options.specs(), seed, compute, "Decoding, real trials only")
+    specs = usable_decoders([options.bind(d, target_of(fixations)) for d in decoders], compute)
+    rows = predict_rounds(rounds, specs, seed, compute, "Decoding, real trials only")
     return StudyInfo.of(fixations).mark(rows)
 
 
@@ -46,29 +66,36 @@ def decode_with_synthetic_trials(
     options: DecodingOptions,
     seed: int,
     compute: ComputeOptions,
+    *decoders: DecoderSpec,
 ) -> pd.DataFrame:
     every = iter_splits(fixations, folds)
     rounds = list(augmented_rounds(every, synthetic, synthesis, splits.pooled_repeats, seed))
-    description = f"Decoding with {synthetic['generator'].iloc[0]}"
-    rows = predict_rounds(rounds, options.specs(), seed, compute, description)
+    specs = usable_decoders([options.bind(d, "task") for d in decoders], compute)
+    rows = predict_rounds(
+        rounds, specs, seed, compute, f"Decoding with {synthetic['generator'].iloc[0]}"
+    )
     return StudyInfo.of(fixations).mark(rows)
 
 
 def reach_verdict(
+    predictions: pd.DataFrame,
+    headline: DecoderSpec,
     fixations: pd.DataFrame,
     folds: pd.DataFrame,
-    predictions: pd.DataFrame,
     splits: SplitOptions,
     options: DecodingOptions,
     seed: int,
     compute: ComputeOptions,
-) -> tuple[dict[str, Any], pd.DataFrame, pd.DataFrame]:
-    """The verdict, the controls behind it, and the predictions that it rests on."""
-    evidence = Examiner(splits, options, seed, compute).examine(fixations, folds, predictions)
-    tests = pd.DataFrame([evidence.test.as_row()] if evidence.test else [])
+) -> tuple[dict[str, Any], pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+    """The verdict, the controls behind it, and its predictions per trial and per person."""
+    examiner = Examiner(
+        splits, options, options.bind(headline, target_of(fixations)), seed, compute
+    )
+    evidence, mark = examiner.examine(fixations, folds, predictions), StudyInfo.of(fixations).mark
+    tests = pd.DataFrame([evidence.test.as_row(metric_for(fixations))] if evidence.test else [])
     controls = pd.concat([evidence.controls, tests], ignore_index=True)
-    info, judged = StudyInfo.of(fixations), evidence.judged.predictions
-    return judge(evidence), info.mark(controls), info.mark(judged.assign(trials=scope(evidence)))
+    judged = evidence.judged.predictions.assign(trials=scope(evidence))
+    return judge(evidence), mark(controls), mark(judged), mark(evidence.people)
 
 
 def score_decoders(
@@ -77,40 +104,61 @@ def score_decoders(
     options: DecodingOptions,
     seed: int,
     *branches: pd.DataFrame,
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The verdict's analysis comes last, if it is not among the others."""
-    predictions, info = pd.concat(branches, ignore_index=True), StudyInfo.of(fixations)
+) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+    """The first branch is of real trials only. The verdict's analysis comes last, if it is new."""
+    predictions, mark = pd.concat(branches, ignore_index=True), StudyInfo.of(fixations).mark
     scores = pd.concat(
         score_predictions(rows, options.resamples, seed).assign(trials=trials)
         for rows, trials in ((predictions, WHOLE), (judged, judged["trials"].iloc[0]))
     )
     scores = scores.drop_duplicates([*KEY, "trials"], ignore_index=True)
-    return info.mark(predictions), info.mark(scores)
+    return predictions, mark(scores), mark(compare_decoders(branches[0], options.resamples, seed))
 
 
 def explain_decoding(
+    predictions: pd.DataFrame,
+    headline: DecoderSpec,
     fixations: pd.DataFrame,
     folds: pd.DataFrame,
     options: DecodingOptions,
     seed: int,
     compute: ComputeOptions,
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    splits, info = list(held_out_splits(fixations, folds)), StudyInfo.of(fixations)
-    headline = options.spec(options.headline)
-    curve = accuracy_by_viewing(fixations, splits, headline, options.resamples, seed, compute)
-    return info.mark(feature_importance(splits, seed, compute)), info.mark(curve)
+) -> list[pd.DataFrame]:
+    """On the first of any repeated splits."""
+    folds, headline = folds[folds["repeat"] == 0], options.bind(headline, target_of(fixations))
+    splits, everyone = (
+        list(held_out_splits(fixations, folds)),
+        headline_predictions(predictions, headline.name),
+    )
+    tables = [
+        feature_importance(splits, headline, seed, compute),
+        accuracy_by_viewing(fixations, splits, headline, options.resamples, seed, compute),
+        accuracy_by_people(
+            splits, everyone[everyone["fold"] < len(splits)], headline, options, seed, compute
+        ),
+    ]
+    return list(map(StudyInfo.of(fixations).mark, tables))
+
+
+def tabulate_features(
+    fixations: pd.DataFrame, options: DecodingOptions, compute: ComputeOptions
+) -> pd.DataFrame:
+    given = {"fixations": fixations, "families": options.families, "own": options.own_features}
+    job = call_by_name("gaze_kedro.scanpaths.features.feature_table", given, options.own_modules)
+    return StudyInfo.of(fixations).mark(run_jobs([job], compute, None)[0])
 
 
 def fit_final_decoder(
-    fixations: pd.DataFrame,
     predictions: pd.DataFrame,
+    headline: DecoderSpec,
+    fixations: pd.DataFrame,
     verdict: dict[str, Any],
     study: StudyOptions,
     options: DecodingOptions,
     seed: int,
     compute: ComputeOptions,
 ) -> bytes:
-    spec = options.spec(options.headline)
+    spec = options.bind(headline, target_of(fixations))
     given = {
         "spec": spec,
         "fixations": fixations,
@@ -119,36 +167,23 @@ def fit_final_decoder(
         "verdict": verdict["sentence"],
         "seed": seed,
     }
-    job = Job(fit_for_saving, given, (spec.module,), depends_on=StudyInfo.of(fixations))
+    job = Job(fit_for_saving, given, spec.modules, depends_on=StudyInfo.of(fixations))
     return run_jobs([job], compute, f"Fitting {spec.name} on all trials")[0]
 
 
 def write_decoding_report(
-    stimuli: Stimuli,
-    fixations: pd.DataFrame,
-    verdict: dict[str, Any],
-    scores: pd.DataFrame,
-    controls: pd.DataFrame,
-    real_predictions: pd.DataFrame,
-    importance: pd.DataFrame,
-    viewing: pd.DataFrame,
-    options: DecodingOptions,
-    seed: int,
-    compute: ComputeOptions,
-    *training_summaries: pd.DataFrame,
+    stimuli: Stimuli, options: DecodingOptions, seed: int, compute: ComputeOptions, **inputs: Any
 ) -> Report:
-    fits = pd.concat(training_summaries) if training_summaries else None
+    """`inputs` are the tables of `DecodingResults`, each decoder, and each generator's fits."""
+    summaries = [inputs.pop(name) for name in list(inputs) if name.endswith(".training_summary")]
+    decoders = [inputs.pop(name) for name in list(inputs) if name.endswith(".decoder")]
+    ran = {spec.name: spec for spec in decoders}
     results = DecodingResults(
-        fixations,
-        verdict,
-        scores,
-        controls,
-        real_predictions,
-        importance,
-        viewing,
-        fits,
-        options,
-        seed,
+        **inputs,
+        decoders=[ran[name] for name in inputs["scores"]["decoder"].unique() if name in ran],
+        fits=pd.concat(summaries) if summaries else None,
+        options=options,
+        seed=seed,
     )
     given = {"results": results, "stimuli": stimuli}
-    return reused_report(decoding_report, given, StudyInfo.of(fixations), compute, stimuli.paths)
+    return reused_report(decoding_report, given, results.info, compute, stimuli.paths)

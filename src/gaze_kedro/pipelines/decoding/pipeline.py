@@ -4,63 +4,76 @@ from gaze_kedro.pipelines.decoding import nodes
 from gaze_kedro.pipelines.wiring import RUN, step
 
 
-def create_pipeline(generators: list[str]) -> Pipeline:
-    study, options = ["fixations", "folds"], ["params:decoding", "params:seed"]
+def create_pipeline(generators: list[str], decoders: list[str]) -> Pipeline:
+    """The first decoder is the headline."""
+    entries = [f"{name}.decoder" for name in decoders]
+    headline, study = ["real_only_predictions", entries[0]], ["fixations", "folds"]
     grid = [*study, "params:splits", "params:decoding", *RUN]
+    augmented = [f"{name}.augmented_predictions" for name in generators]
     branches = [
         step(
             nodes.decode_with_synthetic_trials,
-            [f"{name}.synthetic_scanpaths", "params:synthesis", *grid],
-            f"{name}.augmented_predictions",
+            [f"{name}.synthetic_scanpaths", "params:synthesis", *grid, *entries],
+            predictions,
             branch=name,
         )
-        for name in generators
+        for name, predictions in zip(generators, augmented, strict=True)
     ]
-    augmented = [f"{name}.augmented_predictions" for name in generators]
+    explanations = {
+        "importance": "feature_importance",
+        "viewing": "accuracy_by_viewing",
+        "by_people": "accuracy_by_people",
+    }
     summaries = [f"{name}.training_summary" for name in generators]
-    explanations = ["feature_importance", "accuracy_by_viewing"]
+    reported = {
+        **{
+            name: name
+            for name in ("fixations", "verdict", "scores", "controls", *entries, *summaries)
+        },
+        **explanations,
+        "real_predictions": "real_only_predictions",
+        "differences": "decoder_differences",
+        "stimuli": "stimulus_pictures",
+        "options": "params:decoding",
+        "seed": "params:seed",
+        "compute": "params:compute",
+    }
     return Pipeline(
         [
-            step(nodes.decode_real_trials, grid, "real_only_predictions"),
+            step(nodes.decode_real_trials, [*grid, *entries], "real_only_predictions"),
             *branches,
             step(
-                nodes.score_decoders,
-                ["fixations", "verdict_predictions", *options, "real_only_predictions", *augmented],
-                ["out_of_fold_predictions", "scores"],
+                nodes.reach_verdict,
+                [*headline, *grid],
+                ["verdict", "controls", "verdict_predictions", "participants"],
             ),
             step(
-                nodes.reach_verdict,
-                [*study, "real_only_predictions", "params:splits", "params:decoding", *RUN],
-                ["verdict", "controls", "verdict_predictions"],
+                nodes.score_decoders,
+                [
+                    "fixations",
+                    "verdict_predictions",
+                    "params:decoding",
+                    "params:seed",
+                    "real_only_predictions",
+                    *augmented,
+                ],
+                ["out_of_fold_predictions", "scores", "decoder_differences"],
             ),
-            step(nodes.explain_decoding, [*study, "params:decoding", *RUN], explanations),
+            step(
+                nodes.explain_decoding,
+                [*headline, *study, "params:decoding", *RUN],
+                list(explanations.values()),
+            ),
+            step(
+                nodes.tabulate_features,
+                ["fixations", "params:decoding", "params:compute"],
+                "features",
+            ),
             step(
                 nodes.fit_final_decoder,
-                [
-                    "fixations",
-                    "real_only_predictions",
-                    "verdict",
-                    "params:study",
-                    "params:decoding",
-                    *RUN,
-                ],
+                [*headline, "fixations", "verdict", "params:study", "params:decoding", *RUN],
                 "decoder",
             ),
-            step(
-                nodes.write_decoding_report,
-                [
-                    "stimulus_pictures",
-                    "fixations",
-                    "verdict",
-                    "scores",
-                    "controls",
-                    "real_only_predictions",
-                    *explanations,
-                    *options,
-                    "params:compute",
-                    *summaries,
-                ],
-                "decoding_report",
-            ),
+            step(nodes.write_decoding_report, reported, "decoding_report"),
         ]
     )

@@ -13,6 +13,7 @@ from gaze_kedro.readers.reading import Reading
 from gaze_kedro.readers.source import Source
 from gaze_kedro.readers.tables import Table
 from gaze_kedro.readers.validity import varies_within_trials
+from gaze_kedro.scanpaths.table import COVARIATE
 
 _AXIS = (
     "{0} fix_{0} fixation_{0} {0}_fix gaze_{0} {0}_gaze {0}_pos pos_{0} position_{0} {0}_position "
@@ -77,7 +78,9 @@ def read_table(table: Table, options: StudyOptions) -> Reading:
         numbers["time"] = _clock_columns(table)
     text |= {"simulated": ["simulated"], "synthetic": ["synthetic"]}
     if table.study:
-        text["recording"], text["screen"] = ["recording"], ["screen"]
+        covariates = [name for name in table.headers if name.startswith(COVARIATE)]
+        text |= {name: [name] for name in ("recording", "screen", "area", *covariates)}
+        numbers |= {} if "task" in options.columns.given() else {"score": ["score"]}
     reading = read_columns(table, options, "tidy table", numbers, text)
     rows = reading.rows
     if (
@@ -136,4 +139,5 @@ def _restore_marks(reading: Reading, table: Table) -> None:
     reading.simulated = bool(table.study.get("simulated") or marked)
     reading.position_unit = table.study.get("position_unit") or reading.position_unit
     reading.pupil_unit = table.study.get("pupil_unit", reading.pupil_unit)
+    reading.label = table.study.get("label")
     reading.kind = "fixations" if table.study and "time" not in reading.rows else None
