@@ -91,7 +91,8 @@ def test_gaze_must_add_to_a_covariate_that_tells():
         study.assign(sex=study["participant"] > "simulated-05"), columns={"covariates": ["sex"]}
     )
     assert (idle.verdict["verdict"], idle.verdict["confounds"]) == ("decodable", [])
-    assert idle.controls["gain_low"].max() > 0.1
+    both = idle.controls.set_index("control").loc["covariates_and_gaze"]
+    assert 0.1 < both["gain_low"] < both["gain"] <= both["balanced_accuracy"] - 0.5
 
 
 def test_each_person_can_be_left_out_and_splits_repeated(study):

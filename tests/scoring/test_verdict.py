@@ -115,7 +115,7 @@ def test_a_design_too_small_to_reach_significance_says_so():
     assert verdict["verdict"] == "not_shown"
     assert "too small to reach p = 0.05" in verdict["sentence"]
     assert has_caution(verdict, "With 6 participants")
-    assert has_caution(verdict, "Each participant has one task")
+    assert has_caution(verdict, "differs between people")
 
 
 def test_two_people_cannot_speak_for_new_ones():

@@ -20,6 +20,8 @@ _SHOWN = """
 def describe_layout(reading: Reading) -> str:
     roles = []
     for role in filter(reading.headers.__contains__, _SHOWN):
+        if role == "task" and "score" in reading.headers:
+            continue
         unit = f" (in {reading.units[role]})" if role in reading.units else ""
         header = reading.headers[role]
         source = "the messages or events" if header in (TRIAL, PICTURE) else header

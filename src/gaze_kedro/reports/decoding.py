@@ -102,7 +102,10 @@ def score_table(scores: pd.DataFrame, differences: pd.DataFrame) -> pd.DataFrame
                 "Training trials": training_label(row["generator"], row["synthetic_ratio"]),
                 "Score": metric.number(row[metric.name]),
                 "95% interval": metric.interval(row),
-                **{heading: format(row[name], style) for heading, (name, style) in others.items()},
+                **{
+                    heading: format(row[name], style).replace("-", "−")
+                    for heading, (name, style) in others.items()
+                },
                 "Against the headline": metric.gain(against.loc[row["decoder"]])
                 if compared
                 else "",

@@ -39,7 +39,7 @@ def accuracy_by_amount(figure: "Figure", scores: pd.DataFrame) -> None:
         chance_line(axes, scores.iloc[0])
         axes.set_xticks(range(len(decoders)), decoders, rotation=15, ha="right")
         axes.set(ylabel=metric_for(scores).heading, xlim=(-0.5, len(decoders) - 0.5))
-        axes.legend()
+        figure.legend(loc="outside right upper")
         return
     nudge = scores["synthetic_ratio"].max() / 50
     for axes, decoder in zip(panels(figure, len(decoders), 2.3, 3), decoders, strict=True):

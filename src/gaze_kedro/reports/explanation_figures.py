@@ -47,7 +47,7 @@ def accuracy_by_viewing(figure: "Figure", curve: pd.DataFrame, headline: pd.Seri
         xlabel=f"{curve['unit'].iloc[0].capitalize()} of viewing",
         ylabel=metric_for(headline).heading,
     )
-    axes.legend()
+    figure.legend(loc="outside right upper")
 
 
 def accuracy_by_people(figure: "Figure", curve: pd.DataFrame, headline: pd.Series) -> None:
@@ -57,7 +57,7 @@ def accuracy_by_people(figure: "Figure", curve: pd.DataFrame, headline: pd.Serie
     chance_line(axes, headline)
     axes.set_xticks(curve["people"], [f"{count:.3g}" for count in curve["people"]])
     axes.set(xlabel="People in training", ylabel=metric_for(headline).heading)
-    axes.legend()
+    figure.legend(loc="outside right upper")
 
 
 def density_maps(figure: "Figure", fixations: pd.DataFrame) -> None:

@@ -64,8 +64,8 @@ def cautions_for(evidence: Evidence) -> list[str]:
         )
     if assignment == "participants":
         cautions.append(
-            f"Each participant has one {label}, so anything else that goes with it, such as age or "
-            "site, looks like it. study.columns.covariates tests those that you name."
+            f"The {label} differs between people, so anything else that goes with it, such as age "
+            "or site, looks like it. study.columns.covariates tests those that you name."
         )
     if evidence.judged.score.get("r2", 1) <= 0 < evidence.judged.score["ci_low"]:
         cautions.append("The predictions follow the score, but err more than its mean does.")

@@ -22,7 +22,7 @@ from gaze_kedro.scanpaths.table import (
     unlabelled,
     without_setup,
 )
-from gaze_kedro.scoring.metrics import metric_for
+from gaze_kedro.scoring.metrics import chance_for, metric_for
 
 ALONE, WITH_GAZE = "covariates", "covariates_and_gaze"
 _INNER_FOLDS, _FEWEST_NUMBERS, _KNOTS = 4, 4, 4
@@ -62,13 +62,12 @@ def gaze_beyond_covariates(
     rows = pd.concat(run_jobs(jobs, compute, "Adding gaze to the covariates"), ignore_index=True)
     rows, metric = rows.assign(protocol=protocol, fold=0), metric_for(rows)
     alone, both = (rows.assign(predicted=rows[name]) for name in (ALONE, WITH_GAZE))
-    gain = metric.paired_gain(both, alone, resamples, seed)
-    return pd.DataFrame(
-        [
-            {"control": ALONE, **metric.scored(alone, resamples, seed)},
-            {"control": WITH_GAZE, **metric.scored(both, resamples, seed), **gain},
-        ]
-    )
+    first, second = (metric.scored(part, resamples, seed) for part in (alone, both))
+    gain, chance = metric.paired_gain(both, alone, resamples, seed), chance_for(rows)
+    if first[metric.name] < chance:
+        # Holding people out turns a useless covariate against itself, which is no gain of gaze's.
+        gain = {name: value - chance for name, value in zip(gain, second.values(), strict=True)}
+    return pd.DataFrame([{"control": ALONE, **first}, {"control": WITH_GAZE, **second, **gain}])
 
 
 def _predict_both(

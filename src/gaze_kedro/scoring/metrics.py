@@ -66,3 +66,7 @@ CORRELATION = Metric(
 def metric_for(table: pd.DataFrame | pd.Series) -> Metric:
     """For trials, predictions, or rows of results."""
     return CORRELATION if "score" in table or "r" in table else ACCURACY
+
+
+def chance_for(trials: pd.DataFrame) -> float:
+    return 0.0 if "score" in trials else 1 / trials["task"].nunique()

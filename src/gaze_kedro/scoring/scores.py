@@ -9,7 +9,7 @@ from gaze_kedro.protocols.splits import POOLED
 from gaze_kedro.scanpaths.table import NO_GENERATOR, TRIAL
 from gaze_kedro.scoring.correlation import errors
 from gaze_kedro.scoring.intervals import balanced_accuracy
-from gaze_kedro.scoring.metrics import metric_for
+from gaze_kedro.scoring.metrics import chance_for, metric_for
 from gaze_kedro.scoring.people import auc
 
 KEY = ["protocol", "labels", "generator", "synthetic_ratio", "decoder"]
@@ -51,6 +51,7 @@ def score_predictions(predictions: pd.DataFrame, resamples: int, seed: int) -> p
     for key, group in groups.items():
         protocol, labels, generator, _, decoder = key
         row = dict(zip(KEY, key, strict=True)) | _beside_the_metric(group)
+        row["chance"] = chance_for(group)
         if protocol == POOLED:
             row |= _pooled(group)
         else:
@@ -89,11 +90,9 @@ def compare_decoders(predictions: pd.DataFrame, resamples: int, seed: int) -> pd
 
 def _beside_the_metric(predictions: pd.DataFrame) -> dict[str, float]:
     if "score" in predictions:
-        return {"chance": 0.0, **errors(predictions)}
-    accuracy = (predictions["task"] == predictions["predicted"]).mean()
+        return errors(predictions)
     return {
-        "chance": 1 / predictions["task"].nunique(),
-        "accuracy": accuracy,
+        "accuracy": (predictions["task"] == predictions["predicted"]).mean(),
         "auc": auc(predictions),
     }
 

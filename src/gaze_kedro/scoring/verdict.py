@@ -151,9 +151,10 @@ def _beyond_covariates(evidence: Evidence) -> str | None:
         return None
     alone, both = (_control(evidence, name) for name in (ALONE, WITH_GAZE))
     metric = metric_for(alone)
+    over = " over chance" if alone[metric.name] < evidence.judged.score["chance"] else ""
     return (
         f"A model of {_named(names)} scores {metric.words(alone[metric.name])}, and with gaze "
-        f"{metric.words(both[metric.name])}: a gain of {metric.gain(both)}."
+        f"{metric.words(both[metric.name])}: a gain of {metric.gain(both)}{over}."
     )
 
 
