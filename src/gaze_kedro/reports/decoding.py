@@ -102,10 +102,7 @@ def score_table(scores: pd.DataFrame, differences: pd.DataFrame) -> pd.DataFrame
                 "Training trials": training_label(row["generator"], row["synthetic_ratio"]),
                 "Score": metric.number(row[metric.name]),
                 "95% interval": metric.interval(row),
-                **{
-                    heading: format(row[name], style).replace("-", "−")
-                    for heading, (name, style) in others.items()
-                },
+                **{heading: _signed(row[name], style) for heading, (name, style) in others.items()},
                 "Against the headline": metric.gain(against.loc[row["decoder"]])
                 if compared
                 else "",
@@ -114,6 +111,10 @@ def score_table(scores: pd.DataFrame, differences: pd.DataFrame) -> pd.DataFrame
         )
     table = pd.DataFrame(rows)
     return table.loc[:, (table != "").any()]
+
+
+def _signed(value: float, style: str) -> str:
+    return format(value, style).replace("-", "−")
 
 
 def _control_table(controls: pd.DataFrame) -> pd.DataFrame:
