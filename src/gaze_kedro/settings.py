@@ -1,6 +1,5 @@
 """Kedro's settings for this project."""
 
-import warnings
 from typing import Any
 
 from gaze_kedro.pipeline_registry import ProjectContext
@@ -9,10 +8,6 @@ from gaze_kedro.runs.hooks import SUMMARY_HOOKS, LiveFlightHooks, WorkerHooks
 from gaze_kedro.runs.lineage import LineageHooks
 from gaze_kedro.runs.partial import PartialRunHooks
 from gaze_kedro.runs.record import RunRecordHooks
-
-# Neither concerns users: one is between Kedro and OmegaConf, and branches are named on purpose.
-warnings.filterwarnings("ignore", "register_new_resolver")
-warnings.filterwarnings("ignore", "One or more dataset names contain")
 
 # The last is called first.
 HOOKS = (

@@ -8,6 +8,7 @@ from gaze_kedro.api import TrialFeatures, read_fixations
 from gaze_kedro.common.errors import InputError
 from gaze_kedro.readers.options import StudyOptions
 from gaze_kedro.scanpaths.table import StudyInfo
+from gaze_kedro.scoring.covariates import as_numbers
 from tests.support import ROOT, read
 
 VISITS = pd.DataFrame(
@@ -51,6 +52,13 @@ def test_scores_and_covariates_come_from_the_table_or_the_design(saved):
         assert StudyInfo.of(table).label == "iq"
     with pytest.raises(InputError, match="no column 'age' in it, nor in"):
         read(gaze, columns={"score": "iq", "covariates": ["age"]}, design=design)
+
+
+def test_an_empty_score_is_refused_and_words_do_not_turn_ages_into_categories():
+    with pytest.raises(InputError, match="no trial has a number for 'iq'"):
+        read_fixations(labelled([np.nan] * 3, "iq"), columns={"score": "iq"})
+    assert as_numbers(pd.Series(["20", "31,5", "44", "58", "NA", "unknown"])).sum() == 153.5
+    assert as_numbers(pd.Series(["1", "2", "1", "3"])) is None
 
 
 def test_each_label_of_a_file_has_its_own_folder():

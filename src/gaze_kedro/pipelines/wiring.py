@@ -1,9 +1,13 @@
 """Shorthand shared by the pipelines."""
 
+import warnings
 from collections.abc import Callable
 from typing import Any
 
 from kedro.pipeline import Node
+
+# The dots mark branches, on purpose.
+warnings.filterwarnings("ignore", "One or more dataset names contain")
 
 # The last two inputs of every node that trains.
 RUN = ["params:seed", "params:compute"]

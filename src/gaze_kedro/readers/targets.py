@@ -42,11 +42,17 @@ def name_of_target(reading: Reading, options: StudyOptions) -> str:
     return stored or ("condition" if header.lower() == "condition" else target)
 
 
-def refuse_measurements(reading: Reading, options: StudyOptions, name: str) -> None:
-    if target_of(reading.rows) != "task" or "task" not in reading.rows:
+def check_target(reading: Reading, options: StudyOptions, name: str) -> None:
+    if isinstance(options, NewRecordingOptions) or reading.rows.empty:
         return
-    if options.numbers_are_labels or isinstance(options, NewRecordingOptions):
-        return
+    if "score" in reading.rows:
+        if reading.rows["score"].isna().all():
+            raise reading.refuse(f"no trial has a number for {name!r}.")
+    elif "task" in reading.rows and not options.numbers_are_labels:
+        _refuse_measurements(reading, name)
+
+
+def _refuse_measurements(reading: Reading, name: str) -> None:
     labels = pd.Series(reading.rows["task"].dropna().unique(), dtype=object)
     values = pd.to_numeric(labels.str.replace(",", "."), errors="coerce").sort_values()
     if values.notna().all() and _look_measured(values.to_numpy(float), name):

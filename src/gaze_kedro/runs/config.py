@@ -1,6 +1,7 @@
 """Configuration in layers: base, then the chosen environment, then the user's local."""
 
 import re
+import warnings
 from collections.abc import Collection
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,9 @@ from gaze_kedro.common.options import folder_name, suggestion, validated
 from gaze_kedro.runs.lineage import run_to_show
 from gaze_kedro.runs.parameters import Parameters, looks_misplaced
 from gaze_kedro.shipped import SHIPPED_CONF, refuse_old_copy
+
+# That one is between Kedro and OmegaConf.
+warnings.filterwarnings("ignore", "register_new_resolver")
 
 GENERATOR, DECODER = ".generator", ".decoder"
 

@@ -32,7 +32,8 @@ _LEAST_PROBABILITY = 1e-3
 def as_numbers(covariate: pd.Series) -> pd.Series | None:
     """None for a covariate of categories."""
     numbers = pd.to_numeric(covariate.str.replace(",", "."), errors="coerce")
-    measured = numbers.nunique() >= _FEWEST_NUMBERS and numbers.count() >= 0.9 * covariate.count()
+    words = covariate[numbers.isna()].nunique()  # Such as NA or "unknown".
+    measured = numbers.nunique() >= _FEWEST_NUMBERS and words < numbers.nunique()
     return numbers if measured else None
 
 

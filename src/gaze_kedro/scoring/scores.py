@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from gaze_kedro.common.errors import InputError
 from gaze_kedro.protocols.splits import POOLED
 from gaze_kedro.scanpaths.table import NO_GENERATOR, TRIAL
 from gaze_kedro.scoring.correlation import errors
@@ -36,7 +37,10 @@ _SCORE_COLUMNS = ["r", "r2", "mae", "baseline_mae"]
 
 
 def headline_predictions(predictions: pd.DataFrame, decoder: str) -> pd.DataFrame:
-    return predictions[(predictions["protocol"] != POOLED) & (predictions["decoder"] == decoder)]
+    rows = predictions[(predictions["protocol"] != POOLED) & (predictions["decoder"] == decoder)]
+    if rows.empty:
+        raise InputError(f"No predictions of {decoder} are stored. Run from decode_real_trials.")
+    return rows
 
 
 def chosen_rows(scores: pd.DataFrame) -> pd.DataFrame:

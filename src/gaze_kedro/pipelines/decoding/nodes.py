@@ -125,7 +125,8 @@ def explain_decoding(
     compute: ComputeOptions,
 ) -> list[pd.DataFrame]:
     """On the first of any repeated splits."""
-    folds, headline = folds[folds["repeat"] == 0], options.bind(headline, target_of(fixations))
+    folds = folds[folds["repeat"] == 0] if "repeat" in folds else folds
+    headline = options.bind(headline, target_of(fixations))
     splits, everyone = (
         list(held_out_splits(fixations, folds)),
         headline_predictions(predictions, headline.name),
