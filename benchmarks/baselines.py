@@ -5,9 +5,7 @@ import pandas as pd
 from scipy.spatial.distance import cdist
 from scipy.special import log_softmax, softmax
 from sklearn.ensemble import ExtraTreesClassifier
-from sklearn.linear_model import LogisticRegression, RidgeClassifierCV
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.linear_model import LogisticRegression
 
 from gaze_kedro.decoders.base import Decoder
 from gaze_kedro.scanpaths.features import TrialFeatures
@@ -63,42 +61,3 @@ class DensityRecipe(Decoder):
                     ratios[rows, index] = np.log(share * ratio + 1 - share)
         trials = Segments.of(fixations)
         return np.column_stack([trials.sum(column) for column in ratios.T])
-
-
-class MiniRocket(Decoder):
-    """tsai's MiniRocket at its defaults, on a trial's first 128 fixations (looped if fewer)."""
-
-    LENGTH = 128
-
-    def _fit(self, fixations: pd.DataFrame, codes: np.ndarray) -> None:
-        from tsai.models.MINIROCKET_Pytorch import MiniRocketFeatures
-
-        from gaze_kedro.compute.neural import start_torch
-
-        start_torch(self.seed)
-        self.scaler_ = StandardScaler().fit(self._channels(fixations))
-        series = self._series(fixations)
-        self.rocket_ = MiniRocketFeatures(series.shape[1], self.LENGTH, random_state=self.seed)
-        self.rocket_.fit(series)
-        ridge = RidgeClassifierCV(np.logspace(-1, 6, 12), class_weight="balanced")
-        self.model_ = make_pipeline(StandardScaler(), ridge).fit(self._features(fixations), codes)
-
-    def _answer(self, fixations: pd.DataFrame) -> np.ndarray:
-        return softmax(self.model_.decision_function(self._features(fixations)), axis=1)
-
-    def _channels(self, fixations: pd.DataFrame) -> np.ndarray:
-        return fixations[self.measures_].assign(duration=np.log(fixations["duration"])).to_numpy()
-
-    def _series(self, fixations: pd.DataFrame) -> np.ndarray:
-        trials = Segments.of(fixations)
-        rows = trials.starts[:, None] + np.arange(self.LENGTH) % trials.lengths[:, None]
-        return (
-            self.scaler_.transform(self._channels(fixations))[rows]
-            .swapaxes(1, 2)
-            .astype(np.float32)
-        )
-
-    def _features(self, fixations: pd.DataFrame) -> np.ndarray:
-        from tsai.models.MINIROCKET_Pytorch import get_minirocket_features
-
-        return get_minirocket_features(self._series(fixations), self.rocket_, 32)[..., 0]

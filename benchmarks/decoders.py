@@ -19,8 +19,8 @@ SEEDS, SHUFFLES, RESAMPLES = (0, 1, 2), 20, 2000
 COMPUTE = ComputeOptions(cache="data/cache")
 ENSEMBLE = shipped_decoder("ensemble")
 BASELINES = [
-    DecoderSpec(name=name, model=f"benchmarks.baselines.{name}")
-    for name in ("DensityRecipe", "MiniRocket")
+    DecoderSpec(name="density", model="benchmarks.baselines.DensityRecipe"),
+    shipped_decoder("minirocket"),
 ]
 
 

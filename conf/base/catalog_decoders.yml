@@ -41,3 +41,28 @@ inception_time.decoder:
   <<: *decoder
   model: gaze_kedro.decoders.inception_time.InceptionTime
   settings: ${runtime_params:decoding.inception_time}
+
+# Baselines, which run in the benchmark.
+
+tuned_logistic.decoder:
+  <<: *decoder
+  model: gaze_kedro.decoders.baselines.tuned.Tuned
+  settings: {kind: logistic}
+
+tuned_svm.decoder:
+  <<: *decoder
+  model: gaze_kedro.decoders.baselines.tuned.Tuned
+  settings: {kind: svm}
+
+tuned_forest.decoder:
+  <<: *decoder
+  model: gaze_kedro.decoders.baselines.tuned.Tuned
+  settings: {kind: forest}
+
+minirocket.decoder:
+  <<: *decoder
+  model: gaze_kedro.decoders.baselines.minirocket.MiniRocket
+
+hidden_markov.decoder:
+  <<: *decoder
+  model: gaze_kedro.decoders.baselines.markov.HiddenMarkov

@@ -1,6 +1,6 @@
 # With neither name nor path, a simulated study runs. docs/your-data.md explains each of these.
 study:
-  name: null              # borji2014 or greene2012
+  name: null              # borji2014, gazere, gear, greene2012, webqamgaze or wynn
   path: null              # a file or a folder
   files: null             # only these files of the folder, such as "*.asc"
   mirror: null            # another address for the published studies

@@ -12,6 +12,7 @@ from kedro.pipeline import Pipeline
 from kedro.utils import find_kedro_project
 
 from gaze_kedro import pipelines as package
+from gaze_kedro.pipelines.benchmark.pipeline import create_pipeline as create_benchmark
 from gaze_kedro.pipelines.decoding.pipeline import create_pipeline as create_decoding
 from gaze_kedro.pipelines.evaluation.pipeline import create_pipeline as create_evaluation
 from gaze_kedro.pipelines.export.pipeline import create_pipeline as create_export
@@ -50,6 +51,10 @@ def register_pipelines() -> dict[str, Pipeline]:
         "decoding": ingestion + create_synthesis(added) + create_decoding(added, config.decoders),
         "predict": create_predict(),
         "export": ingestion + create_export(config.parameters.export.generator),
+        "benchmark": create_benchmark(
+            config.parameters.benchmark.sources(config.parameters.study.mirror),
+            config.decoders_for_benchmark,
+        ),
         "gril": create_gril(config.parameters.gril),
     } | _own_pipelines(project)
     everything = registered["decoding"] + create_evaluation(added) + registered["gril"]

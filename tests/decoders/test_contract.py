@@ -4,6 +4,7 @@ import skops.io
 from sklearn.base import clone
 
 from benchmarks.common import shipped_decoder
+from benchmarks.traps import Recipe, build
 from gaze_kedro.common.errors import InputError
 from gaze_kedro.decoders.fitting import fit_decoder
 from gaze_kedro.prediction.saved import SavedDecoder
@@ -13,6 +14,7 @@ from tests.fakes import Copier
 pytestmark = pytest.mark.filterwarnings("ignore")
 TREES = ["random_forest", "lightgbm", "xgboost", "hist_gradient_boosting"]
 NAMES = ["ensemble", *TREES, "logistic_regression", "svm", "inception_time"]
+BASELINES = ["tuned_logistic", "minirocket", "hidden_markov"]
 every_decoder = pytest.mark.parametrize("name", NAMES)
 SMALL = {
     "forest_trees": 40,
@@ -95,6 +97,14 @@ def test_a_family_that_is_left_out_changes_no_answer(name, halves):
         np.testing.assert_allclose(
             decoder.predict_proba(changed), decoder.predict_proba(test), atol=1e-4
         )
+
+
+@pytest.mark.parametrize("name", BASELINES)
+def test_a_baseline_beats_chance_on_a_planted_effect(name):
+    study = build(Recipe("wider", people=6, trials=8, strength=4))
+    tested = trials_of(study)["participant"] > "simulated-04"
+    train, test = take_trials(study, ~tested), take_trials(study, tested)
+    assert fit(name, train).score(test, trials_of(test)["task"]) > 0.7
 
 
 def test_inception_time_is_an_ensemble_of_the_size_asked_for(study):

@@ -6,10 +6,14 @@ import pytest
 from kedro.io import DatasetError
 
 from benchmarks.traps import Recipe, build
+from gaze_kedro.api import read_fixations
 from gaze_kedro.decoders.base import Decoder
 from gaze_kedro.decoders.trees import TreeDecoder
+from gaze_kedro.pipelines.in_memory import RunInMemory
 from gaze_kedro.prediction.saved import SavedDecoder
+from gaze_kedro.runs.config import LayeredConfigLoader
 from gaze_kedro.scanpaths.table import StudyInfo, trials_of
+from gaze_kedro.scoring.intervals import balanced_accuracy
 from tests.fakes import Copier
 from tests.support import ROOT, trial_set
 
@@ -282,14 +286,12 @@ def test_bad_input_stops_with_one_message_before_any_training(project, option, m
     ("study", "target"),
     [({"name": "borji2014", "path": "borji2014"}, 0.26), ({"path": "taskvis/fixations.csv"}, 0.55)],
 )
-def test_the_forest_on_real_studies(project, shared_data, study, target):
-    only_forest = {
-        "decoders": [],
-        "headline": "random_forest",
-        "permutations": 0,
-        "people_curve": [],
-        "resamples": 100,
-    }
-    study = study | {"path": str(shared_data / study["path"])}
-    project.run(env="quick", study=study, decoding=only_forest)
-    assert project.table("scores.csv")["balanced_accuracy"].iloc[0] >= target
+def test_the_forest_on_real_studies(shared_data, study, target):
+    only_forest = {"decoders": [], "headline": "random_forest"}
+    fixations = read_fixations(shared_data / study["path"], name=study.get("name"))
+    run = RunInMemory(
+        fixations,
+        LayeredConfigLoader(None, "quick", {"decoding": only_forest, "compute": {"cache": None}}),
+        {},
+    )
+    assert balanced_accuracy(run["real_only_predictions"]) >= target

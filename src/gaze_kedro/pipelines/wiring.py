@@ -23,5 +23,6 @@ def step(
 
     Nodes of one `branch` collapse together in kedro-viz.
     """
-    stage = function.__module__.split(".")[-2]
-    return Node(function, inputs, outputs, name=function.__name__, namespace=branch, tags=stage)
+    named = getattr(function, "func", function)
+    stage = named.__module__.split(".")[-2]
+    return Node(function, inputs, outputs, name=named.__name__, namespace=branch, tags=stage)

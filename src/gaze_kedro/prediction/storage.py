@@ -12,6 +12,8 @@ FORMAT_VERSION = 2
 _TRUSTED = [
     "collections.OrderedDict",
     "collections.defaultdict",
+    "gaze_kedro.decoders.baselines.markov.HiddenMarkov",
+    "gaze_kedro.decoders.baselines.tuned.Tuned",
     "gaze_kedro.decoders.ensemble.decoder.Ensemble",
     "gaze_kedro.decoders.ensemble.experts.Forest",
     "gaze_kedro.decoders.ensemble.experts.Movement",

@@ -68,8 +68,8 @@ def find_files(options: StudyOptions) -> Folder:
     reasons |= dict.fromkeys(companions(left, options), "another part of an export")
     files = [path for path in left if path not in reasons]
     if not files:
-        suffixes = published_study(options.name).suffixes if options.name else _SUFFIXES
-        wanted = options.files or ", ".join(sorted(suffixes))
+        kinds = published_study(options.name).patterns if options.name else sorted(_SUFFIXES)
+        wanted = options.files or ", ".join(kinds)
         hints = {
             ".mat": " For a published study, also set study.name.",
             ".edf": " Convert EDF files with SR Research's edf2asc.",
@@ -120,7 +120,7 @@ def _not_gaze(path: Path, root: Path, options: StudyOptions) -> str | None:
         fits = path.relative_to(root).match(options.files.removeprefix("**/"))
         return None if fits else "outside study.files"
     if options.name:
-        fits = suffix in published_study(options.name).suffixes
+        fits = published_study(options.name).holds(path)
         return None if fits else "not a file of this published study"
     if suffix in _BINARY_RECORDINGS:
         return "a binary recording, which must be converted to text first"

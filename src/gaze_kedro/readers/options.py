@@ -22,12 +22,18 @@ Origin = Literal["top_left", "bottom_left", "centre"]
 Kind = Literal["samples", "fixations"]
 
 
-def _published(name: str) -> str:
+def published_names() -> list[str]:
     modules = pkgutil.iter_modules([str(Path(__file__).with_name("published"))])
-    names = [module.name for module in modules if not module.name.startswith("_")]
-    if name not in names:
-        raise ValueError(f"choose from {listing(names)}")
+    return [module.name for module in modules if not module.name.startswith("_")]
+
+
+def _published(name: str) -> str:
+    if name not in published_names():
+        raise ValueError(f"choose from {listing(published_names())}")
     return name
+
+
+PublishedName = Annotated[str, AfterValidator(_published)]
 
 
 def _rising(span: tuple[float, float]) -> tuple[float, float]:
@@ -110,7 +116,7 @@ class Cleaning(Options):
 
 
 class StudyOptions(Options):
-    name: Annotated[str, AfterValidator(_published)] | None = None
+    name: PublishedName | None = None
     path: UserPath | None = None
     files: str | None = None
     mirror: str | None = None

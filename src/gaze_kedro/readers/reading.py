@@ -49,6 +49,19 @@ class Reading:
         for entry in self.ledger.entries:
             entry.format = entry.format or self.format
 
+    @classmethod
+    def stated(
+        cls, path: Path, name: str, rows: pd.DataFrame, kind: Kind, unit: str, origin: Origin
+    ) -> "Reading":
+        """Rows that are named by role already, with their times in milliseconds."""
+        rows, times = (
+            stack_compactly([rows]),
+            rows.columns.intersection(["time", "onset", "duration"]),
+        )
+        headers = {"time": "the samples' times"} if "time" in times else {}
+        units = dict.fromkeys(times, "ms")
+        return cls(Ledger.of(path, rows), name, rows, kind, headers, units, unit, origin)
+
     def as_table(self) -> pd.DataFrame:
         """The rest goes in `attrs` as one text, since pandas copies them at every step."""
         entries = [vars(entry) | {"path": str(entry.path)} for entry in self.ledger.entries]

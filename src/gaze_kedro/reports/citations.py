@@ -15,6 +15,11 @@ _WORKS = {
         "Ismail Fawaz et al. (2020)",
         "InceptionTime: Finding AlexNet for Time Series Classification",
     ),
+    "minirocket": ("Dempster, Schmidt & Webb (2021)", "MiniRocket"),
+    "hidden_markov": (
+        "Coutrot, Hsiao & Chan (2018)",
+        "Scanpath modeling and classification with hidden Markov models",
+    ),
     "CTGAN|CopulaGAN|TVAE": ("Xu et al. (2019)", "Modeling Tabular Data using Conditional GAN"),
     "mobilenetv3": ("Howard et al. (2019)", "Searching for MobileNetV3"),
     "agil": ("Zhang et al. (2018)", "AGIL: Learning Attention from Human for Visuomotor Tasks"),

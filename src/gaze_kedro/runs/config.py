@@ -91,6 +91,14 @@ class LayeredConfigLoader(AbstractConfigLoader):
         chosen = [name for name in options.decoders if name in enabled]
         return list(dict.fromkeys([options.headline, *chosen, *own]))
 
+    @property
+    def decoders_for_benchmark(self) -> list[str]:
+        chosen, headline = self.parameters.benchmark.decoders, self.parameters.decoding.headline
+        self._require("benchmark.decoders", chosen or (), DECODER)
+        return list(
+            dict.fromkeys([headline, *(self._enabled(DECODER) if chosen is None else chosen)])
+        )
+
     def _enabled(self, kind: str) -> list[str]:
         entries = self["catalog"].items()
         return [e["name"] for name, e in entries if name.endswith(kind) and e.get("enabled", True)]

@@ -19,9 +19,9 @@ from gaze_kedro.flight.schedule import resume_folder
 from gaze_kedro.reports.page import Report
 from gaze_kedro.reports.terminal import print_summary
 from gaze_kedro.runs.partial import stored
-from gaze_kedro.runs.record import FILE_LISTS
+from gaze_kedro.runs.record import file_lists
 
-_MAIN_TABLES = {"scores", "verdict", "fidelity", "flights", "run_record"}
+_MAIN_TABLES = {"scores", "verdict", "fidelity", "flights", "benchmark_scores", "run_record"}
 
 
 class SummaryHooks:
@@ -36,7 +36,7 @@ class SummaryHooks:
     def after_pipeline_run(self, pipeline: Pipeline, catalog: DataCatalog) -> None:
         self.last_catalog = catalog
         # What no node reads is what the run was for. Reports come last, where they are seen.
-        final = stored((pipeline.outputs() - FILE_LISTS) | _MAIN_TABLES, catalog)
+        final = stored((pipeline.outputs() - file_lists(pipeline)) | _MAIN_TABLES, catalog)
         reports = [name for name, each in final.items() if isinstance(each, ReportDataset)]
         for name in [*(name for name in final if name not in reports), *reversed(reports)]:
             if address := final[name].saved_address:

@@ -12,6 +12,7 @@ from gaze_kedro.generators.export import ExportOptions
 from gaze_kedro.generators.synthesis import SynthesisOptions
 from gaze_kedro.protocols.splits import Protocol, SplitOptions
 from gaze_kedro.readers.options import StudyOptions
+from gaze_kedro.scoring.standings import BenchmarkOptions
 
 
 class Parameters(Options):
@@ -29,6 +30,7 @@ class Parameters(Options):
     predict: PredictOptions
     export: ExportOptions
     gril: GrilOptions
+    benchmark: BenchmarkOptions
 
 
 def looks_misplaced(name: str) -> bool:

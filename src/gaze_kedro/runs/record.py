@@ -13,8 +13,12 @@ from gaze_kedro.datasets.descriptions import DescriptionDataset
 from gaze_kedro.runs.partial import stored
 
 FORMAT_VERSION = 1
-# The entries in which reading nodes leave the SHA-256 of what they read.
-FILE_LISTS = {"study_files", "prediction_files", "demonstration_files"}
+
+
+def file_lists(pipeline: Pipeline) -> set[str]:
+    """The entries in which reading nodes leave the SHA-256 of what they read."""
+    kinds = ("study_files", "prediction_files", "demonstration_files", "benchmark_files")
+    return {name for name in pipeline.datasets() if name.rpartition(".")[2] in kinds}
 
 
 class RunRecordHooks:
@@ -25,7 +29,7 @@ class RunRecordHooks:
         self, run_params: dict[str, Any], pipeline: Pipeline, catalog: DataCatalog
     ) -> None:
         entries = {name: catalog.get(name) for name in sorted(pipeline.inputs())}
-        read = [catalog.load(name)["sha256"] for name in sorted(FILE_LISTS & pipeline.datasets())]
+        read = [catalog.load(name)["sha256"] for name in sorted(file_lists(pipeline))]
         saved = stored(pipeline.all_outputs(), catalog)
         versions = {
             name: each.resolve_load_version()

@@ -75,7 +75,9 @@ def score_predictions(predictions: pd.DataFrame, resamples: int, seed: int) -> p
     return scores.loc[order.sort_values(KEY).index].reset_index(drop=True)
 
 
-def compare_decoders(predictions: pd.DataFrame, resamples: int, seed: int) -> pd.DataFrame:
+def compare_decoders(
+    predictions: pd.DataFrame, resamples: int, seed: int, against: str | None = None
+) -> pd.DataFrame:
     """For each pair, the `gain` of one decoder over the other on the same held-out trials."""
     groups = dict(
         list(predictions[predictions["protocol"] != POOLED].groupby("decoder", sort=False))
@@ -88,6 +90,7 @@ def compare_decoders(predictions: pd.DataFrame, resamples: int, seed: int) -> pd
             **gain(groups[later], groups[earlier], resamples, seed),
         }
         for earlier, later in combinations(groups, 2)
+        if against in (None, earlier)
     ]
     return pd.DataFrame(rows, columns=["decoder", "against", "gain", "gain_low", "gain_high"])
 

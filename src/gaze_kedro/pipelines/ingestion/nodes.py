@@ -3,9 +3,7 @@ from typing import Any
 
 import pandas as pd
 
-from gaze_kedro.compute.jobs import reused
 from gaze_kedro.compute.options import ComputeOptions
-from gaze_kedro.compute.worker import Job
 from gaze_kedro.pipelines.reuse import reused_report
 from gaze_kedro.readers.cleaning import clean_study
 from gaze_kedro.readers.options import Cleaning, Screen, StudyOptions
@@ -28,10 +26,7 @@ def detect_fixations(
     screen: Screen | None,
     compute: ComputeOptions,
 ) -> pd.DataFrame:
-    given = {"samples": samples, "detection": detection, "screen": screen}
-    return (
-        samples if samples.empty else reused(Job(detect, given, depends_on=samples.attrs), compute)
-    )
+    return detect(samples, detection, screen, compute)
 
 
 def clean_fixations(

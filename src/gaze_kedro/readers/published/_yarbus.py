@@ -7,14 +7,11 @@ import numpy as np
 import pandas as pd
 
 from gaze_kedro.common.errors import InputError
-from gaze_kedro.readers.ledger import Ledger
+from gaze_kedro.readers.published import on_github
 from gaze_kedro.readers.reading import Reading
-from gaze_kedro.scanpaths.table import stack_compactly
 
-SOURCE = (
-    "https://raw.githubusercontent.com/neurophysicole/deepeye/"
-    "cfcbe25ea5b0b0c17ee4d954e91c5fac6ac1aee5/rnr/ref_code-replicate_and_compare/Borji_Itti"
-)
+_REPOSITORY = on_github("neurophysicole/deepeye", "cfcbe25ea5b0b0c17ee4d954e91c5fac6ac1aee5")
+SOURCE = f"{_REPOSITORY}/rnr/ref_code-replicate_and_compare/Borji_Itti"
 _TRIALS_PER_BLOCK = 5
 _FILE_NAME = re.compile(r"Ya2(?P<group>\d)-[A-Za-z0-9]+")
 
@@ -25,13 +22,8 @@ def read_observer(
     from pymatreader import read_mat
 
     observer = _FILE_NAME.match(path.name)
-    try:
-        contents = read_mat(path)
-        trials, stimuli = contents[variable], contents["stimuliFilename"]
-    except Exception as error:  # The two MAT parsers raise many kinds on a damaged file.
-        raise InputError(
-            f"{path}: not a whole {study} file ({error!r}). Delete it and fetch it again."
-        ) from error
+    contents = read_mat(path)
+    trials, stimuli = contents[variable], contents["stimuliFilename"]
     if observer is None:
         raise InputError(f"{path}: restore the file's original name, which gives its tasks.")
     # The files hold no labels: each group began the same cycle of tasks one step later.
@@ -45,11 +37,7 @@ def read_observer(
         )
         for index, (samples, stimulus) in enumerate(zip(trials, stimuli, strict=True))
     ]
-    rows = stack_compactly(parts)
-    reading = Reading(Ledger.of(path, rows), study, rows, units={"time": "ms"})
-    reading.headers["time"] = "the samples' times"
-    reading.state("samples", "px", "top_left")
-    return reading
+    return Reading.stated(path, study, pd.concat(parts), "samples", "px", "top_left")
 
 
 def _samples(values: np.ndarray, columns: list[str]) -> pd.DataFrame:

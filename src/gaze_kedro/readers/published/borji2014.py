@@ -19,6 +19,7 @@ STUDY = PublishedStudy(
     citation="Borji & Itti (2014). Defending Yarbus. Journal of Vision 14(3):29, experiment 2.",
     source=SOURCE,
     folder="Data/fix",
+    patterns=["*.mat"],
     checksums={
         "Ya21-SB1.mat": "263f2134a3d3a24c078a8a830e37c01074eb2d971be7e4b35e9ea29dfbd8ef4b",
         "Ya21-SB2.mat": "2678d563b98ca02f6e6c4c9b61d4a50749c821eb63a17821164da3949aa66206",

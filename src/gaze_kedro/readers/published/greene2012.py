@@ -16,6 +16,7 @@ STUDY = PublishedStudy(
     "Task order inferred from Borji & Itti (2014), Table 1.",
     source=SOURCE,
     folder="Code",
+    patterns=["*.mat"],
     checksums={f"{name}_rawfix.mat": _CHECKSUMS.get(name) for name in _OBSERVERS},
     read=partial(
         read_observer,

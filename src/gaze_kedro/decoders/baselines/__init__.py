@@ -1,0 +1,1 @@
+"""Methods from elsewhere, which the benchmark compares the others with."""

@@ -1,0 +1,1 @@
+"""Every decoder on every study."""
