@@ -11,6 +11,7 @@ from benchmarks.calibration import verdict_of
 from benchmarks.traps import Recipe, build
 from gaze_kedro.api import decode
 from gaze_kedro.protocols.shuffles import shuffled_targets
+from gaze_kedro.scanpaths.setup import sampling_rates
 from gaze_kedro.scanpaths.table import trials_of
 from gaze_kedro.scoring import correlation
 
@@ -43,6 +44,11 @@ def test_what_gives_a_score_away_is_found(twist, found):
     verdict = verdict_of(study, permutations=39)
     assert found in verdict["confounds"]
     assert verdict["verdict"] != "decodable"
+
+
+def test_a_sampling_rate_that_goes_with_the_lowest_scores_is_seen():
+    study = build(Recipe("rate", people=24, trials=12, tasks=3, seed=166, as_score=True))
+    assert np.corrcoef(sampling_rates(study) > 0, trials_of(study)["score"])[0, 1] ** 2 > 0.3
 
 
 @given(st.sampled_from(["participants", "blocks", "trials"]), st.integers(0, 99))

@@ -15,6 +15,7 @@ _RATE_STEP = 0.2
 # A pause this much longer than the usual one between fixations holds more than a saccade.
 _LONGEST_SACCADE_MS = 75
 _SCREEN_RATIOS = np.log([1.03, 1.15])
+_SCORE_BANDS = 4
 
 
 def sampling_rates(fixations: pd.DataFrame) -> np.ndarray:
@@ -25,6 +26,9 @@ def sampling_rates(fixations: pd.DataFrame) -> np.ndarray:
         return pd.factorize(np.round(np.log(rates / 60) / _RATE_STEP), use_na_sentinel=False)[0]
     if "duration" not in fixations or _ticks_are_alike(fixations):
         return np.zeros(len(trials), int)
+    if "score" in trials:
+        # Halves are too coarse: one may mix two rates, and then shows no tick.
+        trials["task"] = pd.qcut(trials["score"], _SCORE_BANDS, labels=False, duplicates="drop")
     sessions = trials.groupby(["participant", "task"], sort=False)
     session, person = sessions.ngroup().to_numpy(), sessions.size().index.codes[0]
     owner, duration = np.repeat(session, trials["length"]), fixations["duration"].to_numpy(float)
