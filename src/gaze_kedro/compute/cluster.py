@@ -13,7 +13,7 @@ import cloudpickle
 from gaze_kedro.common.errors import InputError, listing
 from gaze_kedro.compute.fingerprint import code_versions, is_installed, source_of
 from gaze_kedro.compute.progress import note
-from gaze_kedro.compute.worker import Job
+from gaze_kedro.compute.worker import Job, turn
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -81,9 +81,11 @@ def _send_plugins(client: "Client", modules: set[str]) -> None:
 
 def _run_parcel(parcel: bytes) -> bytes:
     index, job, expected = cloudpickle.loads(parcel)
-    found = code_versions(job.modules)
+    # Python 3.11's `ast.parse` fails when two threads are in it at once.
+    with turn:
+        found, first = code_versions(job.modules), _versions_when_first_used(job.modules)
     # A worker keeps running the package as it first imported it. Only uploads are reloaded.
-    found |= {k: v for k, v in _versions_when_first_used(job.modules).items() if "." in k}
+    found |= {name: version for name, version in first.items() if "." in name}
     if different := [name for name, version in expected.items() if found.get(name) != version]:
         raise InputError(
             f"A cluster worker has another version of {listing(different, 5)}, so its results "

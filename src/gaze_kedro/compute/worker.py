@@ -13,7 +13,7 @@ import joblib
 from threadpoolctl import threadpool_limits
 
 # Seeds are global to a process, so its threads must take turns.
-_turn = threading.RLock()
+turn = threading.RLock()
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Job:
 
     def run(self) -> Any:
         # One thread each: faster on busy cores, and results do not depend on the machine's size.
-        with _turn, quietly(), threadpool_limits(1), joblib.parallel_config("sequential"):
+        with turn, quietly(), threadpool_limits(1), joblib.parallel_config("sequential"):
             return self.function(**self.arguments)
 
 
