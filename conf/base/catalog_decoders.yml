@@ -7,6 +7,7 @@ _decoder: &decoder
 ensemble.decoder:
   <<: *decoder
   model: gaze_kedro.decoders.ensemble.Ensemble
+  settings: {centre_people: "${runtime_params:decoding.centre_people}"}
 
 random_forest.decoder:
   <<: *decoder

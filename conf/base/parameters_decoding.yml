@@ -4,6 +4,7 @@ decoding:
   features: scanpath       # or means: the paper's mean x, y, duration and pupil
   families: [position, duration, saccades, pupil, length, areas]  # what every decoder may see
   own_features: []         # import paths of functions of one trial's fixations
+  centre_people: false     # the ensemble takes features relative to each person's own mean
   positive: null           # the label that sensitivity refers to, where each person has one of two
   people_curve: [0.25, 0.5]  # shares of the training people for the learning curve
   forest_trees: 300

@@ -1,8 +1,14 @@
+from itertools import product
+
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.linear_model import Ridge
 
+from gaze_kedro.common.errors import InputError
 from gaze_kedro.decoders.ensemble import Ensemble
+from gaze_kedro.decoders.ensemble.ridge import Solver, task_targets
+from gaze_kedro.prediction.storage import dump
 from gaze_kedro.protocols.shuffles import permutation_within
 from gaze_kedro.protocols.splits import SplitOptions, iter_splits, make_folds
 from gaze_kedro.scanpaths.simulation import simulate_study
@@ -73,4 +79,71 @@ def test_synthetic_trials_do_not_inform_the_blend(study):
     first, second = (
         Ensemble().fit(pd.concat([real, added], ignore_index=True)) for added in (copies, wrong)
     )
-    np.testing.assert_allclose(first.general_weights_, second.general_weights_)
+    np.testing.assert_allclose(first.blends_, second.blends_, atol=1e-3)
+
+
+@pytest.mark.parametrize("columns", [5, 80])
+@pytest.mark.parametrize("seed", range(3))
+def test_folds_taken_from_one_gram_matrix_equal_fresh_fits(columns, seed):
+    rng = np.random.default_rng(seed)
+    rows, new = (rng.normal(3, 1, (count, columns)).astype(np.float32) for count in (30, 4))
+    codes, (train, test) = rng.integers(3, size=30), np.split(rng.permutation(30), [22])
+    solver, penalty = Solver(rows.copy(), 2), 2 * rows.var(axis=0).sum() * 30 / min(30, columns)
+
+    some, every = task_targets(codes[train], 3), task_targets(codes, 3)
+    expected = Ridge(penalty).fit(rows[train], some).predict(rows[test])
+    np.testing.assert_allclose(solver.held_out(train, test, some), expected, atol=1e-4)
+    expected = Ridge(penalty).fit(rows, every).predict(new)
+    fitted = (new - solver.centre) @ solver.coefficients(every)
+    for scores in (fitted, np.linalg.multi_dot([*solver.influence(new), every])):
+        np.testing.assert_allclose(scores, expected, atol=1e-4)
+
+
+def test_it_tells_when_a_place_in_a_video_was_looked_at():
+    """Both tasks go to and fro between the same two places, and meet them at other moments."""
+    rng, rows = np.random.default_rng(0), []
+    for person, clip, task in product(range(9), range(4), range(2)):
+        side = (np.arange(32) // 4 + task + clip) % 2
+        side[:4] = side[-4:] = 0
+        places = {"x": 400 * side + rng.normal(0, 60, 32), "y": rng.normal(0, 60, 32)}
+        names = {"participant": person, "trial": f"{clip}{task}", "stimulus": clip, "task": task}
+        rows.append(
+            pd.DataFrame(places).assign(duration=250.0, **{k: str(v) for k, v in names.items()})
+        )
+    study = pd.concat(rows, ignore_index=True)
+    decoder = Ensemble().fit(study[study["participant"] < "6"])
+    test = study[study["participant"] >= "6"]
+    moments = decoder.members_["moments of each"].scores(decoder._inputs(test))
+    truth = trials_of(test)["task"]
+    assert (decoder.classes_[moments.argmax(axis=1)] == truth).all()
+    assert (decoder.predict(test) == truth).all()
+
+
+def test_people_are_centred_only_on_request(study):
+    study = study.drop(columns="stimulus")
+    tested = trials_of(study)["participant"] > "simulated-04"
+    train, test = take_trials(study, ~tested), take_trials(study, tested)
+    other_tracker = test.assign(pupil=test["pupil"] + 500)
+    plain, centred = Ensemble().fit(train), Ensemble(centre_people=True).fit(train)
+    np.testing.assert_allclose(*map(centred.predict_proba, (test, other_tracker)), atol=1e-3)
+    assert not np.allclose(*map(plain.predict_proba, (test, other_tracker)), atol=1e-3)
+
+    first = take_trials(test, np.arange(tested.sum()) == 0)
+    np.testing.assert_allclose(plain.predict_proba(first), plain.predict_proba(test)[:1], atol=1e-4)
+    with pytest.raises(InputError, match="several trials of a person"):
+        centred.predict(first)
+
+
+def test_a_decoder_for_a_thousand_stimuli_stays_under_20_mb():
+    rng, trial = np.random.default_rng(0), np.repeat(np.arange(4000), 8)
+    study = pd.DataFrame(
+        rng.uniform(100, [1280, 800, 400], (len(trial), 3)), columns=["x", "y", "duration"]
+    )
+    names = {
+        "participant": trial // 1000,
+        "trial": trial,
+        "stimulus": trial % 1000,
+        "task": trial % 3,
+    }
+    study = study.assign(**{name: values.astype(str) for name, values in names.items()})
+    assert len(dump({"name": "ensemble", "decoder": Ensemble().fit(study)})) < 20e6

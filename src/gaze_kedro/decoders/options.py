@@ -61,6 +61,7 @@ class DecodingOptions(Options):
     features: Literal["scanpath", "means"] = "scanpath"
     families: tuple[Family, ...] = FAMILIES
     own_features: tuple[str | Callable[..., Any], ...] = ()
+    centre_people: bool = False
     positive: str | None = None
     people_curve: tuple[Annotated[float, Field(gt=0, lt=1)], ...] = (0.25, 0.5)
     forest_trees: PositiveInt = 300

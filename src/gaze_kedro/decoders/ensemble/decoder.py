@@ -1,28 +1,19 @@
-"""Blend the experts with weights learned on inner folds of held-out participants."""
+"""Blend the members with weights learned on inner folds of held-out participants."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
+from gaze_kedro.common.errors import InputError
 from gaze_kedro.decoders.base import Decoder
-from gaze_kedro.decoders.ensemble.blend import (
-    GENERAL_SHARES,
-    PARTICULAR_SHARES,
-    learn_weights,
-    muted_members,
-)
-from gaze_kedro.decoders.ensemble.experts import (
-    SYNTHETIC,
-    Expert,
-    Forest,
-    Labels,
-    Movement,
-    Places,
-    Trials,
-)
+from gaze_kedro.decoders.ensemble.blend import learn_weights
+from gaze_kedro.decoders.ensemble.experts import format_1_logits
+from gaze_kedro.decoders.ensemble.inputs import Describer, Inputs
+from gaze_kedro.decoders.ensemble.members import FOREST, MEMBERS, Linear, Trees, members_for
 from gaze_kedro.decoders.ensemble.rhythm import rhythm_features
+from gaze_kedro.decoders.ensemble.ridge import SYNTHETIC, Labels
 from gaze_kedro.decoders.ensemble.stand_in import predict_linearly
 from gaze_kedro.protocols.design import whole_recordings
 from gaze_kedro.protocols.splits import group_folds, strata_of
@@ -32,8 +23,15 @@ _INNER_FOLDS = 5
 _FEWEST_TRIALS_OF_A_STIMULUS = 4
 
 
+@dataclass(repr=False, eq=False, kw_only=True)
 class Ensemble(Decoder):
-    """General experts judge any trial; particular ones compare it with its stimulus's trials."""
+    """General members judge any trial; the others compare it with its stimulus's trials.
+
+    With `centre_people`, features are relative to the mean of the person's trials that are given
+    together. That uses no label, but an answer then depends on which other trials came with it.
+    """
+
+    centre_people: bool = False
 
     calibrated = True
 
@@ -42,35 +40,38 @@ class Ensemble(Decoder):
         real = np.ones(len(table), bool)
         if "generator" in table:
             real = (table["generator"] == NO_GENERATOR).to_numpy()
-        self._learn_inputs(fixations, table[real])
-        labels, muted = self._labels(table, real, codes), muted_members(self.families)
-        together, by_stimulus = self._trials(fixations)
-
-        self.general_: list[Expert] = [Movement(), Places(), Forest()]
-        general = np.hstack([expert.fit(together, labels, self.seed) for expert in self.general_])
-        on_new_people, on_new_stimuli = general[0], general[-1]
-        # Alone they judge only new stimuli, and folds that share stimuli would flatter them.
-        self.general_weights_ = learn_weights(
-            on_new_stimuli[:, real], codes[real], GENERAL_SHARES, muted
+        inputs, labels = (
+            self._learn_inputs(fixations, table, real),
+            self._labels(table, real, codes),
         )
-
-        self.particular_: list[Expert] = [Movement(), Places()] if self.stimuli_ else []
-        if self.particular_:
-            by_people = replace(labels, folds=labels.folds[:1])
-            particular = [
-                each.fit(by_stimulus, by_people, self.seed)[0] for each in self.particular_
-            ]
-            known = real & pd.notna(by_stimulus.groups)
-            scores = np.vstack([on_new_people, *particular])
-            self.weights_ = learn_weights(scores[:, known], codes[known], PARTICULAR_SHARES, muted)
+        by_people = replace(labels, folds=labels.folds[:1])
+        names = members_for(self.families, bool(self.stimuli_))
+        self.members_: dict[str, Linear | Trees] = {
+            name: Trees() if name == FOREST else Linear(name) for name in names
+        }
+        general = np.array([MEMBERS[name].scope == "all" for name in names])
+        validated = [
+            member.fit(inputs, labels if is_general else by_people, self.seed)
+            for member, is_general in zip(self.members_.values(), general, strict=True)
+        ]
+        on_new_people, on_new_stimuli = (np.array([v[way] for v in validated]) for way in (0, -1))
+        shares = np.array([MEMBERS[name].shares for name in names]).T
+        # A row for new stimuli, which folds that share stimuli would flatter, and one for known.
+        self.blends_ = np.zeros(shares.shape)
+        self.blends_[0, general] = learn_weights(
+            on_new_stimuli[general][:, real], codes[real], shares[0, general]
+        )
+        if (known := real & (inputs.stimulus >= 0)).any():
+            self.blends_[1] = learn_weights(on_new_people[:, known], codes[known], shares[1])
 
     def _answer(self, fixations: pd.DataFrame) -> np.ndarray:
-        together, by_stimulus = self._trials(fixations)
-        general = [expert.scores(together) for expert in self.general_]
-        logits = np.tensordot(self.general_weights_, np.vstack(general), 1)
-        if (known := pd.notna(by_stimulus.groups)).any():
-            particular = [expert.scores(by_stimulus) for expert in self.particular_]
-            logits[known] = np.tensordot(self.weights_, np.vstack(general + particular), 1)[known]
+        if hasattr(self, "members_"):
+            inputs = self._inputs(fixations)
+            scores = np.array([member.scores(inputs) for member in self.members_.values()])
+            weights = self.blends_[(inputs.stimulus >= 0).astype(int)]
+            logits = np.einsum("tm,mtk->tk", weights, scores)
+        else:
+            logits = format_1_logits(self, fixations, *self._described(fixations))
         return logits if self.regresses else softmax(logits, axis=1)
 
     def predict_relabelled(
@@ -79,43 +80,39 @@ class Ensemble(Decoder):
         """Answered by a stand-in that is linear in the labels; see `stand_in`."""
         train, test = self._visible(train), self._visible(test)
         table, self.measures_ = trials_of(train), measures_of(train)
-        self._learn_inputs(train, table)
-        observers = pd.factorize(table["participant"])[0]
-        return predict_linearly(
-            self._trials(train),
-            self._trials(test),
-            labelings,
-            observers,
-            muted_members(self.families),
-            self.seed,
-        )
+        known = self._learn_inputs(train, table, np.ones(len(table), bool))
+        names = members_for(self.families, bool(self.stimuli_))
+        return predict_linearly(names, known, labelings, self._inputs(test))
 
-    def _learn_inputs(self, fixations: pd.DataFrame, real: pd.DataFrame) -> None:
-        counts = real["stimulus"].value_counts() if "stimulus" in real else pd.Series()
+    def _learn_inputs(
+        self, fixations: pd.DataFrame, table: pd.DataFrame, real: np.ndarray
+    ) -> Inputs:
+        counts = table["stimulus"][real].value_counts() if "stimulus" in table else pd.Series()
         self.stimuli_ = [name for name, n in counts.items() if n >= _FEWEST_TRIALS_OF_A_STIMULUS]
         self.features_ = self._new_features().fit(fixations)
+        self.describer_ = Describer(self.families)
+        return self.describer_.fit_transform(fixations, *self._described(fixations), self.seed)
 
-    def _trials(self, fixations: pd.DataFrame) -> tuple[Trials, Trials]:
-        """The same trials as one group, and grouped by known stimulus."""
+    def _inputs(self, fixations: pd.DataFrame) -> Inputs:
+        return self.describer_.transform(fixations, *self._described(fixations))
+
+    def _described(self, fixations: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+        """Each trial's features, and its stimulus's position in `stimuli_`."""
         spread, timed = self.features_.spread_, "duration" in self.measures_
-        features = self.features_.transform(fixations).to_numpy()
+        features, table = self.features_.transform(fixations).to_numpy(), trials_of(fixations)
         if "saccades" in self.families:
             rhythm = [rhythm_features(part, spread, timed) for part in in_batches(fixations)]
             features = np.hstack([features, np.vstack(rhythm)])
-        stimulus = trials_of(fixations).reindex(columns=["stimulus"])["stimulus"]
-        groups = stimulus.where(stimulus.isin(self.stimuli_)).to_numpy(object)
-        grouped = Trials(fixations[["participant", "trial", *self.measures_]], features, groups)
-        return replace(grouped, groups=np.full(len(groups), "all", object)), grouped
+        if self.centre_people:
+            features = _less_own_means(features, table["participant"].to_numpy())
+        stimulus = table.reindex(columns=["stimulus"])["stimulus"].to_numpy(object)
+        return features, pd.Index(self.stimuli_, dtype=object).get_indexer(stimulus)
 
     def _labels(self, table: pd.DataFrame, real: np.ndarray, codes: np.ndarray) -> Labels:
         ways = self._inner_folds(table[real], codes[real])
         folds = np.full((len(ways), len(table)), SYNTHETIC)
         folds[:, real] = ways
-        # Synthetic trials count as one observer, whose mean holds no one's habits.
-        observers = pd.factorize(table["participant"].where(real))[0]
-        return Labels(
-            codes, observers, folds, task_count=1 if self.regresses else len(self.classes_)
-        )
+        return Labels(codes, folds, task_count=1 if self.regresses else len(self.classes_))
 
     def _inner_folds(self, real: pd.DataFrame, codes: np.ndarray) -> list[np.ndarray]:
         """Folds that hold out people; then, given several stimuli, folds that hold out those."""
@@ -127,3 +124,12 @@ class Ensemble(Decoder):
             group_folds(unit, strata_of(codes), _INNER_FOLDS, np.random.default_rng(self.seed))
             for unit in units
         ]
+
+
+def _less_own_means(features: np.ndarray, participants: np.ndarray) -> np.ndarray:
+    people = pd.DataFrame(features).groupby(participants)
+    if (people.size() < 2).all():
+        raise InputError(
+            "centre_people needs several trials of a person at once, and has one each."
+        )
+    return features - people.transform("mean").to_numpy()
