@@ -65,3 +65,12 @@ def test_trials_of_one_length_and_one_duration_are_no_obstacle(study, length):
     sample = generator.sample({"memory": 5}, 0)
     assert sample["trial"].nunique() == 5
     assert np.isfinite(sample[["x", "y", "duration"]]).all(axis=None)
+
+
+def test_a_long_trial_follows_its_donors_from_stretch_to_stretch():
+    rng, trials = np.random.default_rng(0), Segments(np.array([3000, 2000, 2500]))
+    position = rng.normal(size=7500) + 1j * rng.normal(size=7500)
+    new = Segments(np.array([2800, 40]))
+    _, source = Walker(position, trials).walk(np.array([[0, 1], [2, 0]]), new, rng)
+    borrowed = (trials.rank / trials.lengths[trials.trial])[source[:2800]]
+    assert np.abs(borrowed - np.arange(2800) / 2800).max() < 0.15

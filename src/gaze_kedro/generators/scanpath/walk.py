@@ -23,6 +23,8 @@ _FORBIDDEN = 1e4
 _PULL, _SIDEWAYS_PULL, _LENGTH_KEPT = 0.6, 0.5, 0.3
 _MOTOR_NOISE, _START_NOISE = 0.01, 0.02
 _CANDIDATES_AT_ONCE = 200_000
+# A long trial borrows from one stretch of each donor at a time, so that its cost stays linear.
+_STRETCH = 250
 _TINY = 1e-9
 
 
@@ -70,7 +72,8 @@ class Walker:
         A row of `donors` lists the real trials that a new trial learns from, the main one first.
         """
         position, source = np.empty(len(trials.trial), complex), np.empty(len(trials.trial), int)
-        for batch in _batches(self._trials.lengths[donors].sum(axis=1), trials.lengths):
+        counts = np.minimum(self._trials.lengths[donors], _STRETCH + 1).sum(axis=1)
+        for batch in _batches(counts, trials.lengths):
             steps = self._steps(donors[batch], trials.lengths[batch], rng)
             for rank, (places, sources) in enumerate(steps):
                 rows = trials.starts[batch[: len(places)]] + rank
@@ -87,9 +90,11 @@ class Walker:
         last_saccade = np.zeros_like(place)
         yield place, source
 
-        candidates = self._candidates(donors)
         for rank in range(1, lengths[0]):
             going = int((lengths > rank).sum())
+            if rank % _STRETCH == 1:
+                middle = (rank + _STRETCH / 2) / lengths[:going]
+                candidates = self._candidates(donors[:going], middle)
             candidates, place = candidates.first(going), place[:going]
             now = ((rank - 1) / lengths[:going]).astype(np.float32)
             cost = candidates.cost_from(place, last_saccade[:going], now)
@@ -103,12 +108,16 @@ class Walker:
             place = place + last_saccade
             yield place, source
 
-    def _candidates(self, donors: np.ndarray) -> _Candidates:
-        saccades = Segments((self._trials.lengths[donors] - 1).ravel())
+    def _candidates(self, donors: np.ndarray, middle: np.ndarray) -> _Candidates:
+        """`middle` is the share of a trial at which each row's stretches are centred."""
+        available = self._trials.lengths[donors] - 1
+        taken = np.minimum(available, _STRETCH)
+        skipped = (middle[:, None] * available - taken / 2).astype(int).clip(0, available - taken)
+        first, saccades = self._trials.starts[donors] + skipped, Segments(taken.ravel())
         row, donor = np.divmod(saccades.trial, donors.shape[1])
         rows = Segments(np.bincount(row, minlength=len(donors)))
         fixation = np.zeros((len(donors), max(rows.lengths.max(), 1)), int)
-        fixation[row, rows.rank] = self._trials.starts[donors[row, donor]] + saccades.rank
+        fixation[row, rows.rank] = first[row, donor] + saccades.rank
         cost = np.full(fixation.shape, np.inf, np.float32)
         cost[row, rows.rank] = np.where(donor > 0, _OTHER_DONOR_COST, 0)
         return _Candidates(
