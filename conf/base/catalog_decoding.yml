@@ -1,3 +1,10 @@
+headline_predictions:
+  type: gaze_kedro.datasets.ParquetDataset
+  filepath: data/07_model_output/${runtime_params:study_folder}/headline_predictions.parquet
+  versioned: true
+  metadata:
+    kedro-viz: {layer: model_output, preview_args: {columns: [decoder, task, predicted]}}
+
 real_only_predictions:
   type: gaze_kedro.datasets.ParquetDataset
   filepath: data/07_model_output/${runtime_params:study_folder}/real_only_predictions.parquet

@@ -5,6 +5,13 @@ folds:
   metadata:
     kedro-viz: {layer: model_input, preview_args: {columns: [participant, trial, fold, role]}}
 
+generator_folds:
+  type: gaze_kedro.datasets.ParquetDataset
+  filepath: data/05_model_input/${runtime_params:study_folder}/generator_folds.parquet
+  versioned: true
+  metadata:
+    kedro-viz: {layer: model_input, preview_args: {columns: [participant, trial, fold, role]}}
+
 "{generator}.synthetic_scanpaths":
   type: gaze_kedro.datasets.ParquetDataset
   filepath: data/05_model_input/${runtime_params:study_folder}/{generator}/synthetic_scanpaths.parquet

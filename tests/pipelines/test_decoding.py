@@ -3,6 +3,7 @@ import json
 import re
 
 import pytest
+from kedro.framework.project import pipelines
 from kedro.io import DatasetError
 
 from benchmarks.traps import Recipe, build
@@ -287,7 +288,7 @@ def test_bad_input_stops_with_one_message_before_any_training(project, option, m
     [({"name": "borji2014", "path": "borji2014"}, 0.26), ({"path": "taskvis/fixations.csv"}, 0.55)],
 )
 def test_the_forest_on_real_studies(shared_data, study, target):
-    only_forest = {"decoders": [], "headline": "random_forest"}
+    only_forest = {"decoders": [], "headline": "random_forest", "permutations": 0}
     fixations = read_fixations(shared_data / study["path"], name=study.get("name"))
     run = RunInMemory(
         fixations,
@@ -295,3 +296,17 @@ def test_the_forest_on_real_studies(shared_data, study, target):
         {},
     )
     assert balanced_accuracy(run["real_only_predictions"]) >= target
+
+
+def test_the_verdict_is_printed_before_any_generator_or_other_decoder_is_fitted(
+    project, study_file, capsys
+):
+    project.write(
+        "conf/local/catalog.yml",
+        "ctgan.generator: {enabled: false}\nscanpath.generator: {enabled: true}",
+    )
+    project.run(study={"path": str(study_file)}, part={"to_nodes": ["reach_verdict"]})
+    assert "Verdict: The task can be decoded" in capsys.readouterr().out
+    order = [node.name for node in pipelines["decoding"].nodes]
+    later = map(order.index, ["scanpath.synthesise_trials", "decode_real_trials"])
+    assert order.index("reach_verdict") < min(later)

@@ -28,7 +28,7 @@ def test_a_saved_decoder_labels_new_people_and_trains_nothing(project, study, mo
     project.run(env="quick", study={"path": str(train)} | columns, decoding={"decoders": []})
     [model] = project.versions("decoder.skops")
 
-    monkeypatch.delattr(Decoder, "fit")
+    monkeypatch.setattr(Decoder, "fit", None)
     project.run("predict", study=columns, predict={"path": str(unlabelled), "model": str(model)})
     predictions = project.table("predictions.csv")
     assert (predictions["predicted"] == trials_of(study[new])["task"]).mean() > 0.6

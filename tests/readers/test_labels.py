@@ -90,7 +90,7 @@ def test_the_quality_report_names_design_problems(project, study):
     path = project.write("s.csv", study.assign(task=lone).to_csv(index=False))
     before = path.read_bytes()
     project.run("ingestion", study={"path": str(path)})
-    assert "Only one participant did the task(s) &#39;&lt;b&gt;rest&#39;" in project.page(
+    assert "Only one participant has the task &#39;&lt;b&gt;rest&#39;" in project.page(
         "quality.html"
     )
     assert path.read_bytes() == before

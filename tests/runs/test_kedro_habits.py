@@ -45,7 +45,7 @@ def test_gaze_pipelines_run_in_parallel_and_restart_anywhere(kedro, study_file):
     samples = "scanpath.synthetic_scanpaths"
     for row in [
         ("ingestion", "detect_fixations", "recorded_samples", "fixations"),
-        ("synthesis", "scanpath.synthesise_trials", "folds", samples),
+        ("synthesis", "scanpath.synthesise_trials", "generator_folds", samples),
         ("evaluation", "collect_fidelity", "held_out_scores", "fidelity"),
         ("decoding", "score_decoders", "scanpath.augmented_predictions", "scores"),
         ("export", "synthesise_study", "fixations", "synthetic_study"),
@@ -55,6 +55,16 @@ def test_gaze_pipelines_run_in_parallel_and_restart_anywhere(kedro, study_file):
     given = f"--params=predict.path={study_file},predict.model={first['outputs']['decoder']}"
     first = kedro("--pipelines=predict", given)
     assert_restarts(kedro, first, "predict", "predict_tasks", "new_fixations", "predictions", given)
+
+
+def test_the_benchmark_restarts_anywhere(kedro, study_file):
+    folder = study_file.parent / "studies"
+    folder.mkdir()
+    study_file.rename(folder / "one.csv")
+    given = f"--params=benchmark={{path: '{folder}', studies: [], decoders: [svm]}}"
+    first = kedro("--pipelines=benchmark", given)
+    restart = "rank_decoders", "one.benchmark_rows", "benchmark_scores"
+    assert_restarts(kedro, first, "benchmark", *restart, given)
 
 
 def test_gril_runs_in_parallel_and_restarts_anywhere(kedro, encoder_file):
@@ -77,7 +87,7 @@ def test_load_versions_outranks_the_runs_own_and_the_latest(kedro, project):
 
 
 def test_stored_inputs_must_exist_and_belong_together(project, study_file):
-    study, later = {"path": str(study_file)}, {"node_names": ["decode_real_trials"]}
+    study, later = {"path": str(study_file)}, {"node_names": ["reach_verdict"]}
     with pytest.raises(InputError, match="'fixations', 'folds', and no such version"):
         project.run(study=study, synthesis={"ratios": []}, part=later)
     project.run("synthesis", study=study, synthesis={"ratios": []})
@@ -107,9 +117,12 @@ def test_a_pipeline_and_parameters_of_ones_own_run_and_show_in_ipython(kedro, pr
         """
 from kedro.pipeline import Node, Pipeline
 
+def opening(table, rows, splits):
+    return table.head(rows * splits["repeats"])
+
 def create_pipeline():
-    inputs = ["fixations", "params:model.rows"]
-    return Pipeline([Node(lambda table, rows: table.head(rows), inputs, "opening")])
+    inputs = ["fixations", "params:model.rows", "params:splits"]
+    return Pipeline([Node(opening, inputs, "opening")])
 """,
     )
     project.write("conf/base/parameters_mine.yml", "model: {rows: 2}\nfor_notebooks: teal")

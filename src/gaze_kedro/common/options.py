@@ -30,6 +30,10 @@ class Options(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
+    def __getitem__(self, name: str) -> Any:
+        """Nodes of a user's own read `params:study` as Kedro's usual dictionary."""
+        return vars(self)[name]
+
 
 def folder_name(location: str) -> str:
     """A readable folder name that no other input's path shares."""

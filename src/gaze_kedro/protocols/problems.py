@@ -4,6 +4,7 @@ import pandas as pd
 
 from gaze_kedro.common.errors import listing
 from gaze_kedro.protocols.design import assignment_of, stimulus_gives_task
+from gaze_kedro.scanpaths.table import StudyInfo
 
 _FEW_FIXATIONS = 5
 _IMBALANCE = 2
@@ -11,7 +12,7 @@ _PLAUSIBLE_MEDIAN_MS = (80, 1000)
 
 
 def find_problems(fixations: pd.DataFrame, trials: pd.DataFrame) -> list[str]:
-    problems = _design_problems(trials) if "task" in trials else []
+    problems = _design_problems(trials, StudyInfo.of(fixations).label) if "task" in trials else []
     short = int((trials["length"] < _FEW_FIXATIONS).sum())
     if short and trials["length"].max() > 1:
         problems.append(f"{short} trial(s) have fewer than {_FEW_FIXATIONS} fixations.")
@@ -26,28 +27,29 @@ def find_problems(fixations: pd.DataFrame, trials: pd.DataFrame) -> list[str]:
     return problems
 
 
-def _design_problems(trials: pd.DataFrame) -> list[str]:
+def _design_problems(trials: pd.DataFrame, label: str) -> list[str]:
     problems = []
     if unlabelled := int(trials["task"].isna().sum()):
-        problems.append(f"{unlabelled} trial(s) have no task.")
+        problems.append(f"{unlabelled} trial(s) have no {label}.")
     trials = trials.dropna(subset="task")
     counts, people = trials["task"].value_counts(), trials.groupby("task")["participant"].nunique()
     if len(counts) < 2:
-        return [*problems, "There is only one task, so there is nothing to decode."]
+        return [*problems, f"There is only one {label}, so there is nothing to decode."]
     if trials["participant"].nunique() > 1 and (people == 1).any():
         problems.append(
-            f"Only one participant did the task(s) {listing(people.index[people == 1])}, which "
+            f"Only one participant has the {label} {listing(people.index[people == 1])}, which "
             "therefore cannot be tested on new people."
         )
     if counts.iloc[0] > _IMBALANCE * counts.iloc[-1]:
         problems.append(
-            f"The tasks are unbalanced: {counts.index[0]!r} has {counts.iloc[0]} trials and "
+            f"The labels are unbalanced: {counts.index[0]!r} has {counts.iloc[0]} trials and "
             f"{counts.index[-1]!r} has {counts.iloc[-1]}. Read balanced accuracy, not accuracy."
         )
     if stimulus_gives_task(trials):
-        problems.append("Each stimulus has only one task, so the stimulus gives the task away.")
+        problems.append(f"Each stimulus has only one {label}, so the stimulus gives it away.")
     if "score" not in trials and assignment_of(trials) == "participants":
         problems.append(
-            "Each participant did one task, so any difference between groups looks like the task."
+            f"Each participant has one {label}, so any other difference between the groups "
+            "looks like it."
         )
     return problems

@@ -29,6 +29,8 @@ class SummaryHooks:
     def after_dataset_saved(self, dataset_name: str, data: Any) -> None:
         if isinstance(data, Report):
             print_summary(data)
+        elif dataset_name == "verdict":
+            print(f"Verdict: {data['sentence']}", flush=True)
         elif dataset_name == "prediction_scores":
             print(data["sentence"].item())
 

@@ -98,27 +98,24 @@ def _held_out_answers(
     inner = np.full(len(trials), -1)
     strata = strata_of(known[target_of(known)].to_numpy())
     inner[train] = group_folds(units, strata, _INNER_FOLDS, rng_for(seed, "covariates"))
-    columns = (
-        ["predicted"]
-        if "score" in trials
-        else [PROBABILITY + t for t in sorted(set(known["task"]))]
-    )
-    answers = np.zeros((len(trials), len(columns)))
-    for learn, ask in [
-        mask,
-        *((train & (inner != k), inner == k) for k in np.unique(inner[train])),
-    ]:
+    tasks = [] if "score" in trials else sorted(set(known["task"]))
+    answers = np.zeros((len(trials), len(tasks) or 1))
+    inner_masks = [(train & (inner != k), inner == k) for k in np.unique(inner[train])]
+    for learn, ask in [mask, *inner_masks]:
         if trials["task"][learn].nunique() > 1:
             asked = unlabelled(take_trials(fixations, ask))
             rows = fit_and_predict(headline, [take_trials(fixations, learn)], asked, seed)
-            values = rows.reindex(columns=columns, fill_value=0).to_numpy(float)
-            logits = np.log(values + _LEAST_PROBABILITY) if "score" not in trials else values
-            answers[ask] = logits - (
-                rows[["baseline"]].to_numpy()
-                if "score" in trials
-                else logits.mean(axis=1, keepdims=True)
-            )
+            answers[ask] = _centred(rows, tasks)
     return answers
+
+
+def _centred(rows: pd.DataFrame, tasks: list[str]) -> np.ndarray:
+    """Log probabilities less their mean, or without tasks a score less its training mean."""
+    if not tasks:
+        return (rows["predicted"] - rows["baseline"]).to_numpy()[:, None]
+    probabilities = rows.reindex(columns=[PROBABILITY + task for task in tasks], fill_value=0)
+    logits = np.log(probabilities.to_numpy(float) + _LEAST_PROBABILITY)
+    return logits - logits.mean(axis=1, keepdims=True)
 
 
 def _basis(trials: pd.DataFrame, train: np.ndarray) -> np.ndarray:

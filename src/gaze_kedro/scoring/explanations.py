@@ -29,6 +29,8 @@ _FAMILIES = {
     "your own features": "own_",
 }
 _SCRAMBLES = 10
+# Enough to rank the families, and keeps a large study quick.
+_MOST_TRIALS = 3000
 _SHARES_OF_A_TRIAL = (1 / 8, 1 / 4, 1 / 2)
 
 
@@ -58,7 +60,12 @@ def _scrambled(
 ) -> pd.DataFrame:
     from gaze_kedro.decoders.trees import RandomForest
 
-    forest, rng = RandomForest(seed=seed, **shared).fit(train), rng_for(seed, "importance")
+    rng = rng_for(seed, "importance")
+    train, test = (
+        take_trials(part, rng.permutation(len(trials_of(part))) < _MOST_TRIALS)
+        for part in (train, test)
+    )
+    forest = RandomForest(seed=seed, **shared).fit(train)
     known, tested = (forest.inputs(part) for part in (train, test))
     repeated, truth = (
         pd.concat([tested] * _SCRAMBLES),

@@ -39,7 +39,7 @@ _SCORE_COLUMNS = ["r", "r2", "mae", "baseline_mae"]
 def headline_predictions(predictions: pd.DataFrame, decoder: str) -> pd.DataFrame:
     rows = predictions[(predictions["protocol"] != POOLED) & (predictions["decoder"] == decoder)]
     if rows.empty:
-        raise InputError(f"No predictions of {decoder} are stored. Run from decode_real_trials.")
+        raise InputError(f"No predictions of {decoder} are stored. Run from reach_verdict.")
     return rows
 
 

@@ -41,7 +41,30 @@ from gaze_kedro.scoring.scores import (
 from gaze_kedro.scoring.verdict import judge, scope
 
 
+def reach_verdict(
+    headline: DecoderSpec,
+    fixations: pd.DataFrame,
+    folds: pd.DataFrame,
+    splits: SplitOptions,
+    options: DecodingOptions,
+    seed: int,
+    compute: ComputeOptions,
+) -> tuple[dict[str, Any], pd.DataFrame, pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+    """The verdict, its controls, its predictions per trial and per person, and those on `folds`."""
+    check_positive(fixations, options.positive)
+    [spec] = usable_decoders([options.bind(headline, target_of(fixations))], compute)
+    rounds = list(real_rounds(iter_splits(fixations, folds), splits.pooled_repeats, seed))
+    predictions = predict_rounds(rounds, [spec], seed, compute, f"Decoding with {spec.name}")
+    evidence = Examiner(splits, options, spec, seed, compute).examine(fixations, folds, predictions)
+    tests = pd.DataFrame([evidence.test.as_row(metric_for(fixations))] if evidence.test else [])
+    controls = pd.concat([evidence.controls, tests], ignore_index=True)
+    judged = evidence.judged.predictions.assign(trials=scope(evidence))
+    mark = StudyInfo.of(fixations).mark
+    return judge(evidence), mark(controls), mark(judged), mark(evidence.people), mark(predictions)
+
+
 def decode_real_trials(
+    predictions: pd.DataFrame,
     fixations: pd.DataFrame,
     folds: pd.DataFrame,
     splits: SplitOptions,
@@ -50,11 +73,14 @@ def decode_real_trials(
     compute: ComputeOptions,
     *decoders: DecoderSpec,
 ) -> pd.DataFrame:
-    check_positive(fixations, options.positive)
+    """Adds the other decoders' predictions to those of the first, the headline."""
+    _, *specs = usable_decoders([options.bind(d, target_of(fixations)) for d in decoders], compute)
+    if not specs:
+        return predictions
     rounds = list(real_rounds(iter_splits(fixations, folds), splits.pooled_repeats, seed))
-    specs = usable_decoders([options.bind(d, target_of(fixations)) for d in decoders], compute)
     rows = predict_rounds(rounds, specs, seed, compute, "Decoding, real trials only")
-    return StudyInfo.of(fixations).mark(rows)
+    mark = StudyInfo.of(fixations).mark
+    return mark(pd.concat([predictions, mark(rows)], ignore_index=True))
 
 
 def decode_with_synthetic_trials(
@@ -75,27 +101,6 @@ def decode_with_synthetic_trials(
         rounds, specs, seed, compute, f"Decoding with {synthetic['generator'].iloc[0]}"
     )
     return StudyInfo.of(fixations).mark(rows)
-
-
-def reach_verdict(
-    predictions: pd.DataFrame,
-    headline: DecoderSpec,
-    fixations: pd.DataFrame,
-    folds: pd.DataFrame,
-    splits: SplitOptions,
-    options: DecodingOptions,
-    seed: int,
-    compute: ComputeOptions,
-) -> tuple[dict[str, Any], pd.DataFrame, pd.DataFrame, pd.DataFrame]:
-    """The verdict, the controls behind it, and its predictions per trial and per person."""
-    examiner = Examiner(
-        splits, options, options.bind(headline, target_of(fixations)), seed, compute
-    )
-    evidence, mark = examiner.examine(fixations, folds, predictions), StudyInfo.of(fixations).mark
-    tests = pd.DataFrame([evidence.test.as_row(metric_for(fixations))] if evidence.test else [])
-    controls = pd.concat([evidence.controls, tests], ignore_index=True)
-    judged = evidence.judged.predictions.assign(trials=scope(evidence))
-    return judge(evidence), mark(controls), mark(judged), mark(evidence.people)
 
 
 def score_decoders(

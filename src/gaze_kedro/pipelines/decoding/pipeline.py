@@ -7,7 +7,7 @@ from gaze_kedro.pipelines.wiring import RUN, step
 def create_pipeline(generators: list[str], decoders: list[str]) -> Pipeline:
     """The first decoder is the headline."""
     entries = [f"{name}.decoder" for name in decoders]
-    headline, study = ["real_only_predictions", entries[0]], ["fixations", "folds"]
+    headline, study = ["headline_predictions", entries[0]], ["fixations", "folds"]
     grid = [*study, "params:splits", "params:decoding", *RUN]
     augmented = [f"{name}.augmented_predictions" for name in generators]
     branches = [
@@ -40,13 +40,13 @@ def create_pipeline(generators: list[str], decoders: list[str]) -> Pipeline:
     }
     return Pipeline(
         [
-            step(nodes.decode_real_trials, [*grid, *entries], "real_only_predictions"),
-            *branches,
             step(
                 nodes.reach_verdict,
-                [*headline, *grid],
-                ["verdict", "controls", "verdict_predictions", "participants"],
+                [entries[0], *grid],
+                ["verdict", "controls", "verdict_predictions", "participants", headline[0]],
             ),
+            step(nodes.decode_real_trials, [headline[0], *grid, *entries], "real_only_predictions"),
+            *branches,
             step(
                 nodes.score_decoders,
                 [

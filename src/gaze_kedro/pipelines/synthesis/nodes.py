@@ -16,10 +16,13 @@ def plan_folds(
     return make_folds(fixations, protocol, options, seed)
 
 
-def check_generators(_: pd.DataFrame, compute: ComputeOptions, *generators: GeneratorSpec) -> None:
-    """Follows the folds, whose errors come sooner, and stops a run before anything is fitted."""
+def check_generators(
+    folds: pd.DataFrame, compute: ComputeOptions, *generators: GeneratorSpec
+) -> pd.DataFrame:
+    """Stops a run before anything is fitted. The fits wait for this, so the verdict comes first."""
     checks = [Job(check_generator, {"spec": spec}, (spec.module,)) for spec in generators]
     run_jobs(checks, compute, "Loading generators")
+    return folds
 
 
 def synthesise_trials(

@@ -9,11 +9,11 @@ def create_pipeline(generators: list[str]) -> Pipeline:
     folds = step(
         plan_folds, ["fixations", "params:protocol", "params:splits", "params:seed"], "folds"
     )
-    check = step(check_generators, ["folds", "params:compute", *entries], None)
+    check = step(check_generators, ["folds", "params:compute", *entries], "generator_folds")
     branches = [
         step(
             synthesise_trials,
-            [f"{name}.generator", "fixations", "folds", "params:synthesis", *RUN],
+            [f"{name}.generator", "fixations", "generator_folds", "params:synthesis", *RUN],
             [f"{name}.synthetic_scanpaths", f"{name}.training_summary"],
             branch=name,
         )
