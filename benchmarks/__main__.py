@@ -4,5 +4,13 @@ import subprocess
 import sys
 
 [data] = sys.argv[1:]
-for name, *arguments in (["grid", data], ["policies"], ["runs", data], ["scale", data]):
+wynn = ["--studies", "wynn", "--parts", "folds", "features", "quick"]
+for name, *arguments in (
+    ["speed", data],
+    ["speed", data, *wynn],
+    ["grid", data],
+    ["policies"],
+    ["runs", data],
+    ["scale", data],
+):
     subprocess.run([sys.executable, "-m", f"benchmarks.{name}", *arguments], check=True)

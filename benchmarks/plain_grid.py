@@ -1,15 +1,16 @@
-"""The paper's grid as a plain script: a loop, with every library free to use all cores.
+"""The paper's grid as a plain script: `joblib.Parallel` over the GANs, then the training sets.
 
 It borrows the project's features, once per training set, and its settings and windows for
 InceptionTime, so that the two sides differ in speed alone.
 """
 
 from collections.abc import Iterator, Sequence
-from unittest.mock import patch
+from itertools import product
 
 import numpy as np
 import pandas as pd
 import torch
+from joblib import Parallel, delayed
 from sdv import single_table
 from sdv.metadata import Metadata
 from sklearn.utils.class_weight import compute_sample_weight
@@ -54,34 +55,49 @@ def synthesise(spec: GeneratorSpec, train: pd.DataFrame, count: int) -> pd.DataF
     return pd.concat(parts)
 
 
+class PlainInceptionTime(inception_time.InceptionTime):
+    """tsai's network as it comes."""
+
+    def _network(self, channels: int) -> torch.nn.Module:
+        from tsai.models.InceptionTimePlus import InceptionTimePlus
+
+        widest = inception_time._WIDEST_KERNEL
+        return InceptionTimePlus(
+            channels, len(self.classes_), nf=self.filters, depth=self.depth, ks=widest
+        )
+
+
 def decode(train: pd.DataFrame, test: pd.DataFrame) -> Iterator[tuple[str, np.ndarray]]:
     features = TrialFeatures(fill=False).fit(train)
     known, tested = features.transform(train), features.transform(test)
     tasks, codes = np.unique(trials_of(train)["task"], return_inverse=True)
     for name, settings in TREES.items():
         model = settings._estimator(len(codes))
-        if "n_jobs" in model.get_params():
-            model.set_params(n_jobs=-1)
         model.fit(known, codes, sample_weight=compute_sample_weight("balanced", codes))
         yield name, tasks[model.predict(tested)]
-    # tsai's network as it comes, on PyTorch's own number of threads.
-    with patch.object(inception_time, "use_channels_last"), patch.object(torch, "set_num_threads"):
-        yield "inception_time", inception_time.InceptionTime().fit(train).predict(test)
+    yield "inception_time", PlainInceptionTime().fit(train).predict(test)
+
+
+def predictions_of(split: Split, added: pd.DataFrame) -> pd.DataFrame:
+    train, tested = pd.concat([split.train, added], ignore_index=True), trials_of(split.test)
+    return pd.concat(tested.assign(decoder=n, predicted=p) for n, p in decode(train, split.test))
 
 
 def plain_grid(
     splits: Sequence[Split], generators: Sequence[GeneratorSpec], ratios: Sequence[int]
 ) -> pd.DataFrame:
-    predictions = []
-    for split in splits:
-        tested, count = trials_of(split.test), len(trials_of(split.train))
-        added = [pd.DataFrame()]
-        for spec in generators:
-            rows = synthesise(spec, split.train, max(ratios) * count)
-            added += [rows[rows["trial"] < ratio * count] for ratio in ratios]
-        for rows in added:
-            train = pd.concat([split.train, rows], ignore_index=True)
-            predictions += [
-                tested.assign(decoder=n, predicted=p) for n, p in decode(train, split.test)
-            ]
-    return pd.concat(predictions, ignore_index=True)
+    fits = [
+        (split, spec, len(trials_of(split.train))) for split, spec in product(splits, generators)
+    ]
+    with Parallel(-1) as parallel:
+        drawn = parallel(
+            delayed(synthesise)(spec, split.train, max(ratios) * count)
+            for split, spec, count in fits
+        )
+        rounds = [
+            (split, rows[rows["trial"] < ratio * count])
+            for ratio in reversed(ratios)
+            for (split, _, count), rows in zip(fits, drawn, strict=True)
+        ]
+        rounds += [(split, pd.DataFrame()) for split in splits]
+        return pd.concat(parallel(delayed(predictions_of)(*each) for each in rounds))

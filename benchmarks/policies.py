@@ -1,14 +1,16 @@
 """Train the paper's four policies, and fly one: the project's jobs against plain PyTorch loops.
 
-The plain loops use the same networks and settings, a DataLoader, and all cores as threads.
+The plain loops use the same networks and settings. They decode each frame once, and share out the
+methods, or the flights, with `joblib.Parallel`.
 """
 
 import argparse
-from itertools import product
+from itertools import chain, product
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from joblib import Parallel, cpu_count, delayed
 from PIL import Image
 
 from benchmarks.commands import empty_folder
@@ -39,19 +41,24 @@ def train(rows: pd.DataFrame, encoder: bytes, options: GrilOptions) -> list[Poli
         ]
 
 
-class FrameFiles:
+def decoded(files: np.ndarray, size: int) -> np.ndarray:
+    return np.array([shrink(np.asarray(Image.open(file)), size) for file in files])
+
+
+class Frames:
     def __init__(self, rows: pd.DataFrame, size: int) -> None:
-        self.files, self.size = list(rows["frame"]), size
+        parts = np.array_split(rows["frame"].to_numpy(), cpu_count())
+        self.frames = np.concatenate(Parallel(-1)(delayed(decoded)(part, size) for part in parts))
         self.controls, self.gaze = (rows[list(c)].to_numpy(np.float32) for c in (CONTROLS, GAZE))
 
     def __len__(self) -> int:
-        return len(self.files)
+        return len(self.frames)
 
     def __getitem__(self, index: int) -> tuple[np.ndarray, ...]:
         from gaze_kedro.flight.learning.batches import mirror_at_random
 
         rng = np.random.default_rng()
-        frame = shrink(np.asarray(Image.open(self.files[index])), self.size)[None].copy()
+        frame = self.frames[[index]]
         controls, gaze = self.controls[[index]], self.gaze[[index]]
         mirror_at_random(frame, controls, gaze, rng)
         gain = np.float32(rng.lognormal(0, 0.15) * rng.lognormal(0, 0.05, (3, 1, 1)) / 255)
@@ -59,7 +66,12 @@ class FrameFiles:
 
 
 def train_plainly(rows: pd.DataFrame, encoder: bytes, options: GrilOptions) -> list[float]:
-    """Each method's control loss at the end of its training."""
+    frames = Frames(rows, options.training.input_size)
+    return Parallel(-1)(delayed(train_one)(name, frames, encoder, options) for name in METHODS)
+
+
+def train_one(method: str, frames: Frames, encoder: bytes, options: GrilOptions) -> float:
+    """The control loss at the end of its training."""
     import safetensors.torch
     import torch
 
@@ -67,35 +79,32 @@ def train_plainly(rows: pd.DataFrame, encoder: bytes, options: GrilOptions) -> l
     from gaze_kedro.flight.learning.encoder import Encoder
     from gaze_kedro.flight.learning.networks import NETWORKS
 
-    settings, final = options.training, []
-    files = FrameFiles(rows, settings.input_size)
-    order = torch.utils.data.RandomSampler(files, num_samples=settings.steps * settings.batch_size)
-    loader = torch.utils.data.DataLoader(files, settings.batch_size, sampler=order)
-    for method in METHODS:
-        network = NETWORKS[method](settings)
-        for module in network.modules():
-            if isinstance(module, Encoder):
-                module.load_state_dict(safetensors.torch.load(encoder))
-        for stage in network.stages():
-            network.eval()
-            optimiser = torch.optim.Adam(torch.nn.ModuleList(stage.modules).train().parameters())
-            schedule = torch.optim.lr_scheduler.OneCycleLR(
-                optimiser,
-                settings.learning_rate,
-                settings.steps,
-                pct_start=0.15,
-                cycle_momentum=False,
-            )
-            history = []
-            for tensors in loader:
-                losses = stage.losses(Batch(*tensors, hidden=None))
-                optimiser.zero_grad()
-                sum(stage.weights[name] * loss for name, loss in losses.items()).backward()
-                optimiser.step()
-                schedule.step()
-                history.append({name: loss.item() for name, loss in losses.items()})
-        final.append(pd.DataFrame(history)["control"].tail(settings.steps // 10).mean())
-    return final
+    settings = options.training
+    order = torch.utils.data.RandomSampler(frames, num_samples=settings.steps * settings.batch_size)
+    loader = torch.utils.data.DataLoader(frames, settings.batch_size, sampler=order)
+    network = NETWORKS[method](settings)
+    for module in network.modules():
+        if isinstance(module, Encoder):
+            module.load_state_dict(safetensors.torch.load(encoder))
+    for stage in network.stages():
+        network.eval()
+        optimiser = torch.optim.Adam(torch.nn.ModuleList(stage.modules).train().parameters())
+        schedule = torch.optim.lr_scheduler.OneCycleLR(
+            optimiser,
+            settings.learning_rate,
+            settings.steps,
+            pct_start=0.15,
+            cycle_momentum=False,
+        )
+        history = []
+        for tensors in loader:
+            losses = stage.losses(Batch(*tensors, hidden=None))
+            optimiser.zero_grad()
+            sum(stage.weights[name] * loss for name, loss in losses.items()).backward()
+            optimiser.step()
+            schedule.step()
+            history.append({name: loss.item() for name, loss in losses.items()})
+    return pd.DataFrame(history)["control"].tail(settings.steps // 10).mean()
 
 
 def fly(policy: Policy) -> list[str]:
@@ -103,14 +112,22 @@ def fly(policy: Policy) -> list[str]:
 
 
 def fly_plainly(policy: Policy) -> list[str]:
+    flights = list(
+        product(
+            PLAN.scenes, PLAN.tasks, [PLAN.starts], range(PLAN.start_count), range(PLAN.rollouts)
+        )
+    )
+    shares = [flights[first :: cpu_count()] for first in range(cpu_count())]
+    return list(chain(*Parallel(-1)(delayed(fly_some)(policy, share) for share in shares)))
+
+
+def fly_some(policy: Policy, flights: list[tuple]) -> list[str]:
     import torch
 
     from gaze_kedro.flight.learning.acting import load_network
 
     network, outcomes = load_network(policy), []
-    for flight in product(
-        PLAN.scenes, PLAN.tasks, [PLAN.starts], range(PLAN.start_count), range(PLAN.rollouts)
-    ):
+    for flight in flights:
         scene, task, starts, start, _ = flight
         simulator = SIMULATOR.build(scene)
         where = {"starts": starts, "start": start, "task": task}
