@@ -21,7 +21,7 @@ def benchmark_report(scores: pd.DataFrame, ranked: pd.DataFrame) -> Report:
     where = "; ".join(f"{study} ({names})" for study, names in beaten.items())
     place = list(ranked["decoder"]).index(headline) + 1
     answer = (
-        f"Over {len(studies)} studies, {headline} comes {place} of {len(ranked)} by mean rank. "
+        f"Over {len(studies)} studies, {headline} is number {place} of {len(ranked)} by mean rank. "
     )
     answer += (
         f"It is clearly beaten on {where}." if where else "No decoder clearly beats it on any."
