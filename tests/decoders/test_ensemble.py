@@ -132,6 +132,8 @@ def test_people_are_centred_only_on_request(study):
     np.testing.assert_allclose(plain.predict_proba(first), plain.predict_proba(test)[:1], atol=1e-4)
     with pytest.raises(InputError, match="several trials of a person"):
         centred.predict(first)
+    with pytest.raises(InputError, match="only one of 'lone'"):
+        centred.predict(pd.concat([test, first.assign(participant="lone")], ignore_index=True))
 
 
 def test_a_decoder_for_a_thousand_stimuli_stays_under_20_mb():

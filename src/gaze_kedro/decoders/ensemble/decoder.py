@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
-from gaze_kedro.common.errors import InputError
+from gaze_kedro.common.errors import InputError, listing
 from gaze_kedro.decoders.base import Decoder
 from gaze_kedro.decoders.ensemble.blend import learn_weights
 from gaze_kedro.decoders.ensemble.experts import format_1_logits
@@ -37,9 +37,7 @@ class Ensemble(Decoder):
 
     def _fit(self, fixations: pd.DataFrame, codes: np.ndarray) -> None:
         table = trials_of(fixations)
-        real = np.ones(len(table), bool)
-        if "generator" in table:
-            real = (table["generator"] == NO_GENERATOR).to_numpy()
+        real = _are_real(table)
         inputs, labels = (
             self._learn_inputs(fixations, table, real),
             self._labels(table, real, codes),
@@ -104,7 +102,7 @@ class Ensemble(Decoder):
             rhythm = [rhythm_features(part, spread, timed) for part in in_batches(fixations)]
             features = np.hstack([features, np.vstack(rhythm)])
         if self.centre_people:
-            features = _less_own_means(features, table["participant"].to_numpy())
+            features = _less_own_means(features, table)
         stimulus = table.reindex(columns=["stimulus"])["stimulus"].to_numpy(object)
         return features, pd.Index(self.stimuli_, dtype=object).get_indexer(stimulus)
 
@@ -126,10 +124,18 @@ class Ensemble(Decoder):
         ]
 
 
-def _less_own_means(features: np.ndarray, participants: np.ndarray) -> np.ndarray:
-    people = pd.DataFrame(features).groupby(participants)
-    if (people.size() < 2).all():
+def _are_real(trials: pd.DataFrame) -> np.ndarray:
+    if "generator" not in trials:
+        return np.ones(len(trials), bool)
+    return (trials["generator"] == NO_GENERATOR).to_numpy()
+
+
+def _less_own_means(features: np.ndarray, trials: pd.DataFrame) -> np.ndarray:
+    """A lone trial would be its own mean, and lose all its features."""
+    people = trials["participant"]
+    if len(lone := people[_are_real(trials)].drop_duplicates(keep=False)):
         raise InputError(
-            "centre_people needs several trials of a person at once, and has one each."
+            "centre_people needs several trials of a person at once, and has only one of "
+            f"{listing(lone)}. Leave them out, or turn it off."
         )
-    return features - people.transform("mean").to_numpy()
+    return features - pd.DataFrame(features).groupby(people.to_numpy()).transform("mean").to_numpy()
