@@ -8,6 +8,7 @@ import numpy as np
 from gaze_kedro.flight.demonstrations.pilot import ScriptedPilot
 from gaze_kedro.flight.rules import Pose
 from gaze_kedro.flight.world.physics import Flight
+from gaze_kedro.flight.world.recipes import Recipe
 from gaze_kedro.flight.world.scenes import build_scene
 
 Controller = Callable[[Flight], np.ndarray]
@@ -40,14 +41,14 @@ def _head_for(target: np.ndarray, pose: Pose) -> np.ndarray:
 
 
 def outcomes(
-    scene_name: str,
+    recipe: str | Recipe,
     controller: Callable[[], Controller],
     moving: bool,
     flights: int = 200,
     solid: bool = True,
 ) -> dict[str, float]:
     """The share of each outcome in still air, over all of the scene's starts."""
-    scene = build_scene(scene_name)
+    scene = build_scene(recipe)
     starts = [start for group in scene.starts.values() for start in group]
     ended: Counter[str] = Counter()
     for index in range(flights):

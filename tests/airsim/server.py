@@ -123,7 +123,7 @@ class World:
         self.pictures += 1
         if self.pictures % 7 < 2:
             return [{"image_data_uint8": b"", "width": 0, "height": 0}]
-        frame = camera_for("seen").frame(self.flight.pose, swap(self.truck), self.truck_heading)
+        frame = camera_for(self.flight.scene.recipe).frame(self.flight.pose, swap(self.truck), self.truck_heading)
         if self.alpha:
             frame = np.dstack([frame, np.full_like(frame[..., 0], 255)])
         elif self.flavour == "airsim":

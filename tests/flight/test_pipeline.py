@@ -42,7 +42,7 @@ def test_test_starts_serve_only_the_final_flights_and_a_rerun_trains_nothing(
     resets, trained, reset, train = [], [], ForestSimulator.reset, training.train_policy
 
     def watched_reset(self, *, seed, options):
-        resets.append((self.scene.name, options["starts"], options.get("task"), len(trained)))
+        resets.append((self.scene.recipe.name, options["starts"], options.get("task"), len(trained)))
         return reset(self, seed=seed, options=options)
 
     monkeypatch.setattr(ForestSimulator, "reset", watched_reset)

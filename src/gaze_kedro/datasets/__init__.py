@@ -4,6 +4,7 @@ from gaze_kedro.datasets.descriptions import (
     AirSimDataset,
     DecoderModelDataset,
     GeneratorDataset,
+    SceneDataset,
     SimulatorDataset,
 )
 from gaze_kedro.datasets.documents import JsonDataset, ReportDataset
@@ -26,6 +27,7 @@ __all__ = [
     "PartsDataset",
     "PoliciesDataset",
     "ReportDataset",
+    "SceneDataset",
     "SimulatorDataset",
     "StimuliDataset",
 ]

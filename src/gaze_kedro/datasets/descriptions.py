@@ -10,6 +10,7 @@ from gaze_kedro.decoders.options import DecoderSpec
 from gaze_kedro.fidelity.summary import HELD_OUT
 from gaze_kedro.flight.airsim.options import AirSimOptions
 from gaze_kedro.flight.options import SimulatorSpec
+from gaze_kedro.flight.world.recipes import SceneSpec
 from gaze_kedro.generators.base import GeneratorSpec
 from gaze_kedro.scanpaths.table import NO_GENERATOR
 
@@ -51,6 +52,14 @@ class DecoderModelDataset(DescriptionDataset):
     ) -> None:
         where = f"the catalog entry {keys.get('name')}.decoder"
         super().__init__(validated(DecoderSpec, keys, "decoder key", where), metadata)
+
+
+class SceneDataset(DescriptionDataset):
+    """See `SceneSpec` for the keys."""
+
+    def __init__(self, metadata: dict[str, Any] | None = None, **keys: Any) -> None:
+        where = f"the catalog entry {keys.get('name')}.scene"
+        super().__init__(validated(SceneSpec, keys, "scene key", where), metadata)
 
 
 class SimulatorDataset(DescriptionDataset):

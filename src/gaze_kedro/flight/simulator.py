@@ -8,12 +8,13 @@ from gaze_kedro.flight.environment import FlightEnvironment
 from gaze_kedro.flight.rendering.camera import camera_for
 from gaze_kedro.flight.rules import Pose
 from gaze_kedro.flight.world.physics import Flight
+from gaze_kedro.flight.world.recipes import Recipe
 from gaze_kedro.flight.world.scenes import build_scene
 
 
 class ForestSimulator(FlightEnvironment):
     def __init__(
-        self, scene: str = "seen", gusts: float = 1, render_mode: str = "rgb_array"
+        self, scene: str | Recipe = "seen", gusts: float = 1, render_mode: str = "rgb_array"
     ) -> None:
         super().__init__(render_mode)
         self.scene, self.gusts = build_scene(scene), gusts
@@ -33,4 +34,4 @@ class ForestSimulator(FlightEnvironment):
 
     def render(self) -> Any:
         flight = self.flight
-        return camera_for(self.scene.name).frame(flight.pose, flight.truck, flight.truck_heading)
+        return camera_for(self.scene.recipe).frame(flight.pose, flight.truck, flight.truck_heading)

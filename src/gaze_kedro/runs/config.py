@@ -21,7 +21,7 @@ from gaze_kedro.shipped import SHIPPED_CONF, refuse_old_copy
 # That one is between Kedro and OmegaConf.
 warnings.filterwarnings("ignore", "register_new_resolver")
 
-GENERATOR, DECODER = ".generator", ".decoder"
+GENERATOR, DECODER, METHOD, SCENE = ".generator", ".decoder", ".method", ".scene"
 
 
 class LayeredConfigLoader(AbstractConfigLoader):
@@ -135,7 +135,7 @@ class LayeredConfigLoader(AbstractConfigLoader):
         for name, entry in catalog.items():
             if "type" not in entry:
                 raise InputError(f"The catalog entry {name} needs a `type`, or an entry to amend.")
-            if name.endswith((GENERATOR, DECODER)):
+            if name.endswith((GENERATOR, DECODER, METHOD, SCENE)):
                 entry["name"] = name.rpartition(".")[0]
         return catalog
 

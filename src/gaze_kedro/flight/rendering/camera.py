@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 import panda3d.core as panda
@@ -11,11 +12,13 @@ from scipy.ndimage import gaussian_filter
 from gaze_kedro.flight.rendering import meshes
 from gaze_kedro.flight.rendering.meshes import Mesh
 from gaze_kedro.flight.rules import FIELD_OF_VIEW, FRAME_SIZE, Pose
-from gaze_kedro.flight.world.scenes import build_scene
+from gaze_kedro.flight.world.recipes import Recipe
+from gaze_kedro.flight.world.scenes import CEILING, build_scene
 
 # Objects are merged within squares of this side, so that whole squares out of view are skipped.
 _CHUNK_METRES = 24
 _TEXTURE_SIZE = 128
+_VEILS, _FOG = (0, 5, 11, 18, 26, 36, 50, 80), (0.78, 0.8, 0.83)
 # Per texture: the grain along its two axes, in texels, and its contrast.
 _GRAINS = {
     "ground": (1.2, 1.2, 0.09),
@@ -27,28 +30,32 @@ _VERTEX = np.dtype([("point", "f4", 3), ("colour", "u1", 4), ("uv", "f4", 2)])
 
 
 class Camera:
-    def __init__(self, scene_name: str) -> None:
-        scene = build_scene(scene_name)
+    def __init__(self, recipe: Recipe) -> None:
+        scene, look = build_scene(recipe), recipe.look
         self._root = panda.NodePath("scene")
-        for order, mesh in enumerate(meshes.ground(scene.look)):
+        for order, mesh in enumerate(meshes.ground(look)):
             # Painted first and in order, so the road never fights the grass for depth.
             layer = _attach([mesh], self._root)
             layer.set_bin("background", order)
             layer.set_depth_test(False)
             layer.set_depth_write(False)
         _attach(meshes.objects(scene), self._root)
-        self._truck = _attach(meshes.truck(scene.look), self._root)
+        self._truck = _attach(meshes.truck(look), self._root)
 
         lens = panda.PerspectiveLens()
         lens.set_fov(np.degrees(FIELD_OF_VIEW), np.degrees(FIELD_OF_VIEW))
         lens.set_near_far(0.3, 500)
         self._eye = self._root.attach_new_node(panda.Camera("eye", lens))
-        self._sky = (*scene.look.sky, 1)
+        self._sky = (*look.sky, 1)
+        self._fog = self._root.attach_new_node("fog")
+        if look.fog:
+            _hang_veils(self._fog, look.fog)
 
     def frame(self, pose: Pose, truck: np.ndarray, truck_heading: float) -> np.ndarray:
         """RGB, top row first."""
         self._eye.set_pos_hpr(tuple(pose.position), (-np.degrees(pose.heading), 0, 0))
         self._truck.set_pos_hpr((truck[0], truck[1], 0), (-np.degrees(truck_heading), 0, 0))
+        self._fog.set_pos_hpr((*pose.position[:2], 0), self._eye.get_hpr())
         buffer, region, image = _screen()
         buffer.set_clear_color(self._sky)
         region.set_camera(self._eye)
@@ -59,9 +66,22 @@ class Camera:
 
 
 @cache
-def camera_for(scene_name: str) -> Camera:
+def camera_for(recipe: Recipe) -> Camera:
     """One camera per scene and process serves any number of flights."""
-    return Camera(scene_name)
+    return Camera(recipe)
+
+
+def _hang_veils(parent: panda.NodePath, half_distance: float) -> None:
+    """The software renderer has no fog, so translucent sheets stand across the view."""
+    for order, (near, far) in enumerate(reversed(list(pairwise(_VEILS)))):
+        card, distance = panda.CardMaker("veil"), (near + far) / 2
+        card.set_frame(-1.1 * distance, 1.1 * distance, 0, 1.1 * distance + CEILING)
+        veil = parent.attach_new_node(card.generate())
+        veil.set_y(distance)
+        veil.set_color(*_FOG, 1 - 0.5 ** ((far - near) / half_distance))
+        veil.set_transparency(panda.TransparencyAttrib.M_alpha)
+        veil.set_depth_write(False)
+        veil.set_bin("fixed", order)
 
 
 @cache

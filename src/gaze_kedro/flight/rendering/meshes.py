@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gaze_kedro.flight.world import scenes
-from gaze_kedro.flight.world.scenes import Colour, Look, Scene
+from gaze_kedro.flight.world.recipes import Colour, Look
+from gaze_kedro.flight.world.scenes import Scene
 
 TRUCK_YELLOW = (1.0, 0.80, 0.05)
 _AUTUMN = (0.9, 0.78, 0.15)
@@ -16,6 +17,8 @@ _DARK, _GLASS, _DIRT = (0.08, 0.08, 0.09), (0.2, 0.3, 0.4), (0.5, 0.44, 0.36)
 _DOME = ((1, 0), (0.95, 0.55), (0.5, 0.95), (0, 1))
 _PILLAR = ((1, 0), (1, 0.7), (0.8, 0.95), (0, 1))
 _CAN = ((1, 0), (1, 1), (0, 1))
+_STACK = (*((1 - 0.4 * (step % 2), step / 11) for step in range(11)), (0, 1))
+_SPIRE = ((1.3, 0), (0, 1))
 
 
 @dataclass(frozen=True)
@@ -79,7 +82,7 @@ def objects(scene: Scene) -> Iterator[Mesh]:
         scene.kinds, scene.centres, scene.radii, scene.heights, strict=True
     ):
         tint = rng.uniform(0.85, 1.15)
-        for mesh in _object(kind, radius, height, scene.look, rng):
+        for mesh in _object(kind, radius, height, scene.recipe.look, rng):
             yield replace(
                 mesh, points=mesh.points + np.append(centre, 0), colours=mesh.colours * tint
             )
@@ -97,6 +100,11 @@ def _object(
         return
     profile, sides, colour, texture = {
         "boulder": (_PILLAR, 7, look.rock, "ground"),
+        "column": (_CAN, 4, look.rock, "paint"),
+        "stack": (_STACK, 6, look.rock, "ground"),
+        "spire": (_SPIRE, 5, look.leaves, "leaves"),
+        "yellow_tank": (_CAN, 10, TRUCK_YELLOW, "paint"),
+        "yellow_mound": (_DOME, 8, TRUCK_YELLOW, "leaves"),
         "rock": (_DOME, 5, look.rock, "ground"),
         "bush": (_DOME, 5, look.leaves, "leaves"),
         "crate": (_CAN, 4, _CRATE_COLOURS[rng.randint(len(_CRATE_COLOURS))], "paint"),

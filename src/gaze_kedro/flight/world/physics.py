@@ -15,7 +15,6 @@ from gaze_kedro.flight.world.scenes import (
 )
 
 DRONE_RADIUS = 0.4
-TRUCK_SPEED = 2.0
 # Time constants in seconds: velocity (east, north, up), then turn rate.
 _LAG = np.array([0.4, 0.4, 0.3, 0.15])
 _CLIMB_GAIN, _FASTEST_CLIMB = 1.0, 3.0
@@ -50,7 +49,7 @@ class Flight:
         # The truck faces, and drives, away from the drone, so it never comes to meet it.
         clockwise = np.array([np.cos(start.truck_angle), -np.sin(start.truck_angle)])
         self.truck_direction = 1 if clockwise @ to_truck > 0 else -1
-        self._truck_turn = moving * self.truck_direction * TRUCK_SPEED / ROAD_RADIUS
+        self._truck_turn = moving * self.truck_direction * scene.recipe.truck_speed / ROAD_RADIUS
         self._rates = np.zeros(4)
         self._gusts = Drift(gusts * _GUST_SD, _GUST_SECONDS, rng)
         self.steps = 0
