@@ -10,7 +10,7 @@ setup: .venv/installed
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	@echo "Installing into .venv; the first time takes a few minutes."
-	$(BIN)/pip install --quiet -c constraints.txt -e ".[cluster,dev,record,viz]"
+	$(BIN)/pip install --quiet -c constraints.txt -e ".[atari,cluster,dev,record,viz]"
 	touch $@
 
 run: setup

@@ -56,15 +56,12 @@ def synthesise(spec: GeneratorSpec, train: pd.DataFrame, count: int) -> pd.DataF
 
 
 class PlainInceptionTime(inception_time.InceptionTime):
-    """tsai's network as it comes."""
+    """The same network in PyTorch's default memory layout."""
 
     def _network(self, channels: int) -> torch.nn.Module:
-        from tsai.models.InceptionTimePlus import InceptionTimePlus
-
-        widest = inception_time._WIDEST_KERNEL
-        return InceptionTimePlus(
-            channels, len(self.classes_), nf=self.filters, depth=self.depth, ks=widest
-        )
+        network = super()._network(channels)
+        network.layout = torch.contiguous_format
+        return network
 
 
 def decode(train: pd.DataFrame, test: pd.DataFrame) -> Iterator[tuple[str, np.ndarray]]:

@@ -19,6 +19,13 @@ real_only_predictions:
   metadata:
     kedro-viz: {layer: model_output, preview_args: {columns: [decoder, task, predicted]}}
 
+"{generator}.gain_by_people":
+  type: gaze_kedro.datasets.CsvDataset
+  filepath: data/08_reporting/${runtime_params:study_folder}/{generator}/gain_by_people.csv
+  versioned: true
+  metadata:
+    kedro-viz: {layer: reporting, preview_args: {columns: [decoder, people, gain]}}
+
 out_of_fold_predictions:
   type: gaze_kedro.datasets.CsvDataset
   filepath: data/07_model_output/${runtime_params:study_folder}/out_of_fold.csv
@@ -60,6 +67,13 @@ feature_importance:
   versioned: true
   metadata:
     kedro-viz: {layer: reporting, preview_args: {columns: [family, accuracy_lost, r_lost]}}
+
+cues:
+  type: gaze_kedro.datasets.CsvDataset
+  filepath: data/08_reporting/${runtime_params:study_folder}/cues.csv
+  versioned: true
+  metadata:
+    kedro-viz: {layer: reporting, preview_args: {columns: [feature, answer, r]}}
 
 accuracy_by_viewing:
   type: gaze_kedro.datasets.CsvDataset

@@ -8,6 +8,13 @@ scanpath.generator:
   <<: *generator
   model: gaze_kedro.generators.scanpath.ScanpathGenerator
 
+# For sharing: export uses it, and blurs it further until it is safe enough.
+population.generator:
+  <<: *generator
+  enabled: false
+  model: gaze_kedro.generators.population.PopulationGenerator
+  settings: {blur: 0.04}
+
 ctgan.generator:
   <<: *generator
   model: sdv.single_table.CTGANSynthesizer

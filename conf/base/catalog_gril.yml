@@ -74,6 +74,27 @@ flight_summary:
   metadata:
     kedro-viz: {layer: reporting, preview_args: {columns: [method, completed, scene, task]}}
 
+held_out_errors:
+  type: gaze_kedro.datasets.CsvDataset
+  filepath: data/08_reporting/${runtime_params:flight_folder}/held_out_errors.csv
+  versioned: true
+  metadata:
+    kedro-viz: {layer: reporting, preview_args: {columns: [method, action_error, gaze_error]}}
+
+games:
+  type: gaze_kedro.datasets.CsvDataset
+  filepath: data/08_reporting/${runtime_params:flight_folder}/games.csv
+  versioned: true
+  metadata:
+    kedro-viz: {layer: reporting, preview_args: {columns: [method, seed, score]}}
+
+game_summary:
+  type: gaze_kedro.datasets.CsvDataset
+  filepath: data/08_reporting/${runtime_params:flight_folder}/game_summary.csv
+  versioned: true
+  metadata:
+    kedro-viz: {layer: reporting, preview_args: {columns: [method, score, score_low, score_high]}}
+
 learning_curve:
   type: gaze_kedro.datasets.CsvDataset
   filepath: data/08_reporting/${runtime_params:flight_folder}/learning_curve.csv

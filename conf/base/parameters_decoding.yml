@@ -13,6 +13,7 @@ decoding:
     networks: 1  # the size of the ensemble
     epochs: 12
     max_steps: 800
+    pretraining_steps: 900  # on synthetic trials, before it finishes on real ones
     window: 32   # fixations per training window
     filters: 24
     depth: 3

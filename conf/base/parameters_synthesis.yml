@@ -8,5 +8,7 @@ splits:
   pooled_repeats: 5
 
 synthesis:
+  use: weighed                 # or poured, the paper's way: each counts like a real trial
+  curve_decoders: []           # besides the headline, whose gain is traced over fewer people
   ratios: [5]                  # synthetic trials per real one; [] for real trials only
   pooled_ratios: [1, 2, 3, 5]

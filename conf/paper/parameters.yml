@@ -2,6 +2,7 @@ splits:
   also_pooled: true
 
 synthesis:
+  use: poured
   ratios: [1, 2, 3, 5]
 
 gril:

@@ -16,7 +16,7 @@ decoding:
   people_curve: []
   forest_trees: 20
   boosting_rounds: 10
-  inception_time: {max_steps: 10, filters: 4}
+  inception_time: {max_steps: 10, pretraining_steps: 10, filters: 4}
   resamples: 200
   permutations: 19
 

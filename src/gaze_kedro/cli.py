@@ -34,6 +34,7 @@ _DISK_FAULTS: dict[int | None, str] = {
         "Work in a folder that you may write to",
     ),
 }
+_PLUG_INS = ("generators", "decoders", "methods", "scenes")
 _READ_AS_YAML = re.compile(
     r"""|null|true|false|-?(0|[1-9]\d*)?(\.\d+)?(e[-+]?\d+)?|\[.*\]|\{.*\}|'.*'|".*\"""",
     re.IGNORECASE,
@@ -118,8 +119,8 @@ cli.add_command(run)
 
 @cli.command()
 def defaults() -> None:
-    """Print every parameter, generator and decoder with its default."""
-    for pattern in ("parameters*.yml", "catalog_generators.yml", "catalog_decoders.yml"):
+    """Print every parameter, generator, decoder, flight method and scene with its default."""
+    for pattern in ("parameters*.yml", *(f"catalog_{kind}.yml" for kind in _PLUG_INS)):
         for path in sorted((SHIPPED_CONF / "base").glob(pattern)):
             click.echo(f"# {path.name}\n{path.read_text(encoding='utf-8')}")
 

@@ -16,6 +16,7 @@ from gaze_kedro.pipelines.benchmark.pipeline import create_pipeline as create_be
 from gaze_kedro.pipelines.decoding.pipeline import create_pipeline as create_decoding
 from gaze_kedro.pipelines.evaluation.pipeline import create_pipeline as create_evaluation
 from gaze_kedro.pipelines.export.pipeline import create_pipeline as create_export
+from gaze_kedro.pipelines.fly.pipeline import create_pipeline as create_fly
 from gaze_kedro.pipelines.gril.pipeline import create_pipeline as create_gril
 from gaze_kedro.pipelines.ingestion.pipeline import create_pipeline as create_ingestion
 from gaze_kedro.pipelines.predict.pipeline import create_pipeline as create_predict
@@ -41,7 +42,8 @@ class ProjectContext(KedroContext):
 def register_pipelines() -> dict[str, Pipeline]:
     project = find_kedro_project(Path.cwd()) or Path.cwd()
     config = ProjectContext.latest or LayeredConfigLoader(str(project / settings.CONF_SOURCE))
-    generators, added = config.generators, config.generators_for_decoding
+    exported, added = config.parameters.export.generator, config.generators_for_decoding
+    generators = list(dict.fromkeys([*config.generators, exported]))
 
     ingestion = create_ingestion(as_means=config.parameters.study.sample == "trial_means")
     registered = {
@@ -50,12 +52,13 @@ def register_pipelines() -> dict[str, Pipeline]:
         "evaluation": ingestion + create_synthesis(generators) + create_evaluation(generators),
         "decoding": ingestion + create_synthesis(added) + create_decoding(added, config.decoders),
         "predict": create_predict(),
-        "export": ingestion + create_export(config.parameters.export.generator),
+        "export": ingestion + create_export(exported),
         "benchmark": create_benchmark(
             config.parameters.benchmark.sources(config.parameters.study.mirror),
             config.decoders_for_benchmark,
         ),
-        "gril": create_gril(config.parameters.gril),
+        "gril": create_gril(config.parameters.gril, config.plays_a_game),
+        "fly": create_fly(config.parameters.gril, config.plays_a_game, config.methods),
     } | _own_pipelines(project)
     everything = registered["decoding"] + create_evaluation(added) + registered["gril"]
     # kedro-viz marks steps on the default pipeline only, so there it holds those that just ran.

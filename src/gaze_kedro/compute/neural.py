@@ -12,6 +12,8 @@ def start_torch(seed: int) -> torch.device:
     seed_globals(seed)
     torch.manual_seed(seed)
     torch.set_num_threads(1)
+    # Saturated softmaxes leave subnormal numbers, which are very slow.
+    torch.set_flush_denormal(True)
     if not torch.cuda.is_available():
         return torch.device("cpu")
     os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")

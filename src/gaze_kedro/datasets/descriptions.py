@@ -1,4 +1,4 @@
-"""Entries that describe a plug-in: a generator, a decoder or a simulator."""
+"""Entries that describe a plug-in: a generator, decoder, flight method, scene or simulator."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from gaze_kedro.datasets.previews import HTMLPreview, listed, paragraphs
 from gaze_kedro.decoders.options import DecoderSpec
 from gaze_kedro.fidelity.summary import HELD_OUT
 from gaze_kedro.flight.airsim.options import AirSimOptions
-from gaze_kedro.flight.options import SimulatorSpec
+from gaze_kedro.flight.options import GameSpec, MethodSpec, SimulatorSpec
 from gaze_kedro.flight.world.recipes import SceneSpec
 from gaze_kedro.generators.base import GeneratorSpec
 from gaze_kedro.scanpaths.table import NO_GENERATOR
@@ -52,6 +52,22 @@ class DecoderModelDataset(DescriptionDataset):
     ) -> None:
         where = f"the catalog entry {keys.get('name')}.decoder"
         super().__init__(validated(DecoderSpec, keys, "decoder key", where), metadata)
+
+
+class MethodDataset(DescriptionDataset):
+    """See `MethodSpec` for the keys."""
+
+    def __init__(self, metadata: dict[str, Any] | None = None, **keys: Any) -> None:
+        where = f"the catalog entry {keys.get('name')}.method"
+        super().__init__(validated(MethodSpec, keys, "method key", where), metadata)
+
+
+class GymnasiumDataset(DescriptionDataset):
+    """See `GameSpec` for the keys."""
+
+    def __init__(self, metadata: dict[str, Any] | None = None, **keys: Any) -> None:
+        where = "the catalog entry simulator"
+        super().__init__(validated(GameSpec, keys, "Gymnasium key", where), metadata)
 
 
 class SceneDataset(DescriptionDataset):

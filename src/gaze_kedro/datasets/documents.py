@@ -1,6 +1,7 @@
 """JSON files and reports."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import Any, ClassVar
 
@@ -43,6 +44,11 @@ class ReportDataset(WholeFileDataset[Report]):
         figures = {name.removesuffix(".svg"): svg.decode() for name, svg in files.items()}
         title, _, answer = self._beside(path, _ANSWER).get(_ANSWER, b"").decode().partition("\n")
         return Report(self._base(path).load(), figures, title, answer)
+
+    def amend(self, change: Callable[[str], str]) -> None:
+        """Rewrite this run's page."""
+        report = self.load()
+        self._save_at(self._get_load_path(), replace(report, html=change(report.html)))
 
     def preview(self) -> HTMLPreview:
         report = self.load()

@@ -7,10 +7,13 @@ from typing import Any, Generic, TypeVar
 from kedro.io import AbstractDataset, DatasetError
 
 from gaze_kedro.common.errors import InputError
+from gaze_kedro.flight.learning.exported import ExportedPolicy
+from gaze_kedro.flight.learning.policy import Policy, policies_from
 from gaze_kedro.prediction.saved import SavedDecoder
 from gaze_kedro.readers.stimuli import Stimuli
 
 Content = TypeVar("Content")
+_POLICY_SUFFIXES = (".json", ".onnx")
 
 
 class ReadOnlyDataset(AbstractDataset[None, Content], Generic[Content]):
@@ -59,3 +62,24 @@ class ChosenDecoderDataset(ReadOnlyDataset[SavedDecoder]):
                 "decoder.skops that it saves under data/06_models."
             )
         return SavedDecoder.load(self._path, self._trusted)
+
+
+class ChosenPolicyDataset(ReadOnlyDataset[list[Policy]]):
+    """A `policies.json` with its weights beside it, or an exported ONNX file."""
+
+    def load(self) -> list[Policy]:
+        if not self._path:
+            raise InputError(
+                "Name the policy with fly.policy=FILE: a policies.json or policy.onnx that the gril "
+                "pipeline saved under data/06_models."
+            )
+        if (path := Path(self._path)).is_dir():
+            saved = [f for f in sorted(path.rglob("polic*")) if f.suffix in _POLICY_SUFFIXES]
+            newest = [f" The last there is {file}" for file in saved if file.is_file()][-1:]
+            raise InputError("".join([f"{path} is a folder. Name one policy's file.", *newest]))
+        if not path.is_file():
+            raise InputError(f"fly.policy is {path}, which does not exist.")
+        if path.suffix.lower() == ".onnx":
+            return [ExportedPolicy.of(path.read_bytes(), str(path))]
+        weights = {file.name: file.read_bytes() for file in path.parent.glob("seed_*.safetensors")}
+        return policies_from(path.read_bytes(), weights, str(path))

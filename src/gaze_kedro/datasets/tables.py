@@ -3,7 +3,7 @@
 import filecmp
 import json
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import chain
 from pathlib import PurePosixPath
@@ -15,6 +15,7 @@ from gaze_kedro.common.errors import InputError
 from gaze_kedro.common.spreadsheets import defuse, map_text, restore
 from gaze_kedro.datasets.previews import TablePreview
 from gaze_kedro.datasets.whole_file import WholeFileDataset
+from gaze_kedro.generators.export import Export
 from gaze_kedro.scanpaths.table import TEXT
 
 FORMAT_VERSION = 1
@@ -83,10 +84,11 @@ class CsvDataset(TableDataset):
 class PartsDataset(TableDataset):
     """Saves a table that comes in parts as one file, CSV or Parquet by its suffix."""
 
-    def _write(self, data: Iterable[pd.DataFrame], path: PurePosixPath) -> None:
+    def _write(self, data: Export, path: PurePosixPath) -> None:
         from pyarrow import Schema, Table, parquet
 
-        first = next(parts := iter(data))
+        self._write_beside(path, data.beside)
+        first = next(parts := iter(data.parts))
         with self._fs.open(str(path), "wb") as file:
             if self._filepath.suffix == ".csv":
                 for part in chain([first], parts):

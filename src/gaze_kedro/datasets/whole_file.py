@@ -45,7 +45,9 @@ class WholeFileDataset(AbstractVersionedDataset[Content, Content], Generic[Conte
         return self._read(self._get_load_path())
 
     def save(self, data: Content) -> None:
-        path = self._get_save_path()
+        self._save_at(self._get_save_path(), data)
+
+    def _save_at(self, path: PurePosixPath, data: Content) -> None:
         draft = path.with_name(f".{uuid4().hex}.partial")
         try:
             self._fs.makedirs(str(path.parent), exist_ok=True)

@@ -14,10 +14,11 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from gaze_kedro.common.errors import InputError
+from gaze_kedro.decoders.options import Aid
 from gaze_kedro.scanpaths.families import FAMILIES, visible_columns
 from gaze_kedro.scanpaths.features import FeatureSet, TrialFeatures
 from gaze_kedro.scanpaths.own_features import OwnFeature
-from gaze_kedro.scanpaths.table import measures_of, trial_starts, trials_of
+from gaze_kedro.scanpaths.table import are_real, measures_of, take_trials, trial_starts, trials_of
 from gaze_kedro.scanpaths.trials import TrialArray, table_of
 
 Target = Literal["task", "score"]
@@ -48,7 +49,7 @@ class Decoder(BaseEstimator, ABC):
         """Why this decoder cannot learn its `target` from its `families`, if it cannot."""
         return None
 
-    def fit(self, trials: Trials, y: np.ndarray | None = None) -> Self:
+    def fit(self, trials: Trials, y: np.ndarray | None = None, aid: Aid | None = None) -> Self:
         """`y` has a value per trial; by default it is the table's `task` or `score` column."""
         if obstacle := self.obstacle():
             raise InputError(f"{type(self).__name__} {obstacle}.")
@@ -66,7 +67,11 @@ class Decoder(BaseEstimator, ABC):
             self.classes_, targets = np.unique(labels, return_inverse=True)
         fixations = self._visible(fixations)
         self.measures_ = measures_of(fixations)
-        self._fit(fixations, targets)
+        if aid:
+            targets[~are_real(trials_of(fixations))] = aid.probabilities.argmax(axis=1)
+            self._fit_with(aid, fixations, targets)
+        else:
+            self._fit(fixations, targets)
         return self
 
     @available_if(lambda self: not self.regresses)
@@ -110,6 +115,12 @@ class Decoder(BaseEstimator, ABC):
 
     def _new_features(self, feature_set: FeatureSet = "scanpath") -> TrialFeatures:
         return TrialFeatures(feature_set, self.families, self.own_features, fill=False)
+
+    def _fit_with(self, aid: Aid, fixations: pd.DataFrame, targets: np.ndarray) -> None:
+        """A model that cannot weigh its trials gets fewer synthetic ones."""
+        real = are_real(trials_of(fixations))
+        kept = real | (np.cumsum(~real) <= aid.weight * real.sum())
+        self._fit(take_trials(fixations, kept), targets[kept])
 
     @abstractmethod
     def _fit(self, fixations: pd.DataFrame, targets: np.ndarray) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from gaze_kedro.common.errors import InputError
-from gaze_kedro.decoders.options import DecoderSpec
+from gaze_kedro.decoders.options import Aid, DecoderSpec
 from gaze_kedro.scanpaths.own_features import resolve
 from gaze_kedro.scanpaths.table import stack_compactly
 
@@ -43,15 +43,21 @@ def find_obstacle(spec: DecoderSpec) -> str | None:
     return decoder.obstacle()
 
 
-def fit_decoder(spec: DecoderSpec, train: list[pd.DataFrame], seed: int) -> "Decoder":
-    return build_decoder(spec, seed).fit(stack_compactly(train))
+def fit_decoder(
+    spec: DecoderSpec, train: list[pd.DataFrame], seed: int, aid: Aid | None = None
+) -> "Decoder":
+    return build_decoder(spec, seed).fit(stack_compactly(train), aid=aid)
 
 
 def fit_and_predict(
-    spec: DecoderSpec, train: list[pd.DataFrame], test: pd.DataFrame, seed: int
+    spec: DecoderSpec,
+    train: list[pd.DataFrame],
+    test: pd.DataFrame,
+    seed: int,
+    aid: Aid | None = None,
 ) -> pd.DataFrame:
     """`test` comes without its labels. A score's `baseline` is the training trials' mean."""
-    decoder = fit_decoder(spec, train, seed)
+    decoder = fit_decoder(spec, train, seed, aid)
     if decoder.regresses:
         return pd.DataFrame({"predicted": decoder.predict(test), "baseline": decoder.mean_})
     return labelled_answers(decoder.predict_proba(test), decoder.classes_)

@@ -7,22 +7,36 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy.special import softmax
-from sklearn.utils.class_weight import compute_sample_weight
 
 from gaze_kedro.decoders.base import Decoder
+from gaze_kedro.decoders.options import Aid
 from gaze_kedro.scanpaths.features import FeatureSet
+from gaze_kedro.scanpaths.table import are_real, trials_of
+
+Shares = np.ndarray | float
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
 class FeatureDecoder(Decoder):
     feature_set: FeatureSet = "scanpath"
 
+    @property
+    def weighs_trials(self) -> bool:
+        return True
+
     @abstractmethod
-    def _fitted(self, features: pd.DataFrame, targets: np.ndarray) -> Any:
-        """An estimator fitted on features that may hold NaN."""
+    def _fitted(self, features: pd.DataFrame, targets: np.ndarray, shares: Shares = 1) -> Any:
+        """An estimator fitted on features that may hold NaN. `shares` is what each trial counts."""
 
     def _fit(self, fixations: pd.DataFrame, targets: np.ndarray) -> None:
         self.classifier_ = self._fitted(self._learn_features(fixations), targets)
+
+    def _fit_with(self, aid: Aid, fixations: pd.DataFrame, targets: np.ndarray) -> None:
+        if not self.weighs_trials:
+            return super()._fit_with(aid, fixations, targets)
+        real = are_real(trials_of(fixations))
+        shares = np.where(real, 1, aid.weight * real.sum() / (~real).sum())
+        self.classifier_ = self._fitted(self._learn_features(fixations), targets, shares)
 
     def _answer(self, fixations: pd.DataFrame) -> np.ndarray:
         features, model = self.inputs(fixations), self.classifier_
@@ -51,8 +65,11 @@ class FeatureDecoder(Decoder):
                 predicted[0, row] = present[self._fitted(known, codes).predict(tested)]
         return predicted
 
-    def _weights(self, targets: np.ndarray) -> np.ndarray | None:
-        return None if self.regresses else compute_sample_weight("balanced", targets)
+    def _weights(self, targets: np.ndarray, shares: Shares) -> np.ndarray | None:
+        if self.regresses:
+            return None
+        totals = np.bincount(targets, np.broadcast_to(shares, targets.shape))
+        return shares * totals.sum() / (np.count_nonzero(totals) * totals[targets])
 
     def _learn_features(self, fixations: pd.DataFrame) -> pd.DataFrame:
         self.features_ = self._new_features(self.feature_set).fit(fixations)

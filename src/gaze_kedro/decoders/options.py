@@ -1,14 +1,28 @@
 """The `decoding` and `predict` parameters, and a decoder's description in the catalog."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
+import numpy as np
 from pydantic import Field, NonNegativeInt, PositiveInt
 
 from gaze_kedro.common.options import Options, UserPath
 from gaze_kedro.scanpaths.families import FAMILIES, Family
 
-_ENSEMBLE = "gaze_kedro.decoders.ensemble.Ensemble"
+ENSEMBLE = "gaze_kedro.decoders.ensemble.Ensemble"
+_INCEPTION_TIME = "gaze_kedro.decoders.inception_time.InceptionTime"
+
+
+@dataclass(frozen=True)
+class Aid:
+    """How to use the synthetic trials in a table, which otherwise count like real ones.
+
+    `probabilities` replace their labels. Together they count `weight` times as much as the real.
+    """
+
+    probabilities: np.ndarray
+    weight: float
 
 
 def _modules_of(plugins: Iterable[Any]) -> tuple[str, ...]:
@@ -35,13 +49,19 @@ class DecoderSpec(Options):
     @property
     def has_stand_in(self) -> bool:
         """Whether it can answer for hundreds of shuffles at the cost of one fit."""
-        return self.model == _ENSEMBLE
+        return self.model == ENSEMBLE
+
+    @property
+    def pretrains(self) -> bool:
+        """Whether it learns from synthetic trials first, and so has no weight to choose."""
+        return self.model == _INCEPTION_TIME
 
 
 class InceptionOptions(Options):
     networks: PositiveInt = 1
     epochs: PositiveInt = 12
     max_steps: int = Field(default=800, ge=10)
+    pretraining_steps: int = Field(default=900, ge=10)
     window: PositiveInt = 32
     filters: PositiveInt = 24
     depth: PositiveInt = 3

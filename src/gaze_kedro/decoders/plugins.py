@@ -16,7 +16,7 @@ from sklearn.utils.validation import has_fit_parameter
 from gaze_kedro.common.errors import InputError, listing
 from gaze_kedro.compute.seeds import seed_globals
 from gaze_kedro.decoders.base import Decoder
-from gaze_kedro.decoders.on_features import FeatureDecoder
+from gaze_kedro.decoders.on_features import FeatureDecoder, Shares
 from gaze_kedro.scanpaths.families import hidden_by_name
 from gaze_kedro.scanpaths.table import trial_starts, with_plain_text
 
@@ -42,10 +42,15 @@ class OnFeatures(FeatureDecoder):
     def obstacle(self) -> str | None:
         return _wrong_kind(self.model, self.regresses)
 
-    def _fitted(self, features: pd.DataFrame, targets: np.ndarray) -> Pipeline:
+    @property
+    def weighs_trials(self) -> bool:
+        balances_itself = getattr(self.model, "class_weight", None)
+        return has_fit_parameter(self.model, "sample_weight") and not balances_itself
+
+    def _fitted(self, features: pd.DataFrame, targets: np.ndarray, shares: Shares = 1) -> Pipeline:
         model, weights = _seeded_copy(self.model, self.seed), {}
-        if has_fit_parameter(model, "sample_weight") and not getattr(model, "class_weight", None):
-            weights = {"model__sample_weight": self._weights(targets)}
+        if self.weighs_trials:
+            weights = {"model__sample_weight": self._weights(targets, shares)}
         fill = SimpleImputer(strategy="median", keep_empty_features=True)
         steps = [("fill", fill), ("scale", StandardScaler()), ("model", model)]
         return Pipeline(steps).fit(features, targets, **weights)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn import ensemble
 
-from gaze_kedro.decoders.on_features import FeatureDecoder
+from gaze_kedro.decoders.on_features import FeatureDecoder, Shares
 
 # The boosters share their settings, so that they differ only in their algorithms.
 _LEARNING_RATE, _DEPTH, _FEATURE_SHARE, _BINS = 0.1, 4, 0.3, 63
@@ -22,9 +22,9 @@ class TreeDecoder(FeatureDecoder):
     def _estimator(self, trials: int) -> Any:
         """An unfitted classifier or regressor that accepts NaN."""
 
-    def _fitted(self, features: pd.DataFrame, targets: np.ndarray) -> Any:
+    def _fitted(self, features: pd.DataFrame, targets: np.ndarray, shares: Shares = 1) -> Any:
         return self._estimator(len(targets)).fit(
-            features, targets, sample_weight=self._weights(targets)
+            features, targets, sample_weight=self._weights(targets, shares)
         )
 
 

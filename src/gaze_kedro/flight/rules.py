@@ -10,6 +10,8 @@ ROLL, PITCH, THROTTLE, YAW = range(4)
 FULL_SPEED = 6.67
 FULL_DESCENT = 5.0
 FULL_TURN = np.radians(100)
+# The yaw stick with which a pilot turns toward something a radian to the right.
+YAW_PER_RADIAN = 0.9
 
 STEP_SECONDS = 0.1
 TIME_LIMIT_SECONDS = 60.0

@@ -1,5 +1,6 @@
 """Which policies to train and which flights to fly, and how to share them among the workers."""
 
+from collections.abc import Sequence
 from itertools import islice, product
 from pathlib import Path
 
@@ -9,14 +10,25 @@ from gaze_kedro.common.errors import SimulatorLost
 from gaze_kedro.compute.jobs import run_jobs
 from gaze_kedro.compute.options import ComputeOptions
 from gaze_kedro.compute.worker import Job, call_by_name
+from gaze_kedro.flight.actions import STICKS, Actions
+from gaze_kedro.flight.games import actions_of
 from gaze_kedro.flight.learning.frames import TrainingSet
 from gaze_kedro.flight.learning.policy import Policy
-from gaze_kedro.flight.options import FlightOptions, GrilOptions, SimulatorSpec
-from gaze_kedro.flight.rollouts import fly
+from gaze_kedro.flight.options import (
+    FlightOptions,
+    GameSpec,
+    GrilOptions,
+    MethodSpec,
+    SimulatorSpec,
+)
+from gaze_kedro.flight.rollouts import Sortie, fly
+from gaze_kedro.flight.world.recipes import SceneSpec
+
+_FLIGHTS_A_JOB = 50
 
 
 def train_all(
-    plans: list[tuple[str, TrainingSet]],
+    plans: list[tuple[MethodSpec, TrainingSet]],
     encoder: bytes,
     options: GrilOptions,
     seed: int,
@@ -24,45 +36,69 @@ def train_all(
 ) -> list[list[Policy]]:
     """For each method and its data, a policy per seed. Training reads this machine's frames."""
     shared = {"encoder": encoder, "options": options.training}
+    counts = [method.seeds or options.seeds for method, _ in plans]
     jobs = [
         call_by_name(
             f"{__package__}.learning.training.train_policy",
-            shared | {"method": method, "data": data, "seed": seed + offset},
+            shared
+            | {"method": method.model_copy(update={"seeds": None}), "data": data}
+            | {"gaze": method.gaze_in(options), "seed": seed + offset},
+            (method.module,),
         )
-        for (method, data), offset in product(plans, range(options.seeds))
+        for (method, data), count in zip(plans, counts, strict=True)
+        for offset in range(count)
     ]
     policies = iter(run_jobs(jobs, compute.on_this_machine(), "Training policies"))
-    return [list(islice(policies, options.seeds)) for _ in plans]
+    return [list(islice(policies, count)) for count in counts]
+
+
+def check_fit(
+    actions: Actions, simulator: SimulatorSpec | GameSpec, whose: str, advice: str
+) -> None:
+    if isinstance(simulator, GameSpec):
+        actions.check_fit(actions_of(simulator), whose, simulator.name, advice)
+    else:
+        actions.check_fit(STICKS, whose, "the flight simulator", advice)
+
+
+def plan_sorties(scenes: Sequence[SceneSpec], plan: FlightOptions) -> list[list[Sortie]]:
+    """In groups that fly together."""
+    groups = []
+    for scene, motion in product(scenes, plan.tasks):
+        each = product(scene.recipes(), range(plan.start_count), range(plan.rollouts))
+        sorties = [Sortie(scene.name, f, motion, plan.starts, start, n) for f, start, n in each]
+        groups += [sorties[i : i + _FLIGHTS_A_JOB] for i in range(0, len(sorties), _FLIGHTS_A_JOB)]
+    return groups
 
 
 def fly_all(
-    policies: list[Policy], simulator: SimulatorSpec, plan: FlightOptions, compute: ComputeOptions
+    policies: list[Policy],
+    simulator: SimulatorSpec,
+    scenes: Sequence[SceneSpec],
+    plan: FlightOptions,
+    compute: ComputeOptions,
 ) -> pd.DataFrame:
     """A live simulator has one drone and one level, so it takes one flight at a time."""
-    pairs = list(product(range(plan.start_count), range(plan.rollouts)))
-    groups = [[pair] for pair in pairs] if simulator.live_scene else [pairs]
-    scenes = [simulator.live_scene] if simulator.live_scene else plan.scenes
-    shared = {"simulator": simulator, "starts": plan.starts}
+    if level := simulator.live_scene:
+        together = plan_sorties([SceneSpec(name=level, like=level)], plan)
+        groups = [[sortie] for group in together for sortie in group]
+        compute = compute.on_this_machine(workers=1, cache=resume_folder(compute))
+    else:
+        groups = plan_sorties(scenes, plan)
     jobs = [
         Job(
             fly,
-            shared | {"policy": policy, "scene": scene, "motion": motion, "pairs": group},
-            (simulator.module,),
+            {"policy": policy, "simulator": simulator, "sorties": group},
+            (simulator.module, *policy.modules),
         )
-        for policy, scene, motion, group in product(policies, scenes, plan.tasks, groups)
+        for policy, group in product(policies, groups)
     ]
-    if simulator.live_scene:
-        compute = compute.on_this_machine(workers=1, cache=resume_folder(compute))
     # A chase takes about twice as long, and would leave the other workers idle if it came last.
-    order = sorted(range(len(jobs)), key=lambda index: jobs[index].arguments["motion"] != "moving")
+    order = sorted(range(len(jobs)), key=lambda i: groups[i % len(groups)][0].motion != "moving")
     finished: list[pd.DataFrame] = []
     try:
-        flown = run_jobs(
-            [jobs[index] for index in order],
-            compute,
-            f"Flying {policies[0].method}",
-            finished.append,
-        )
+        description = f"Flying {policies[0].method}"
+        flown = run_jobs([jobs[index] for index in order], compute, description, finished.append)
     except SimulatorLost as error:
         error.finished = finished
         raise

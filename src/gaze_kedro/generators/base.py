@@ -1,12 +1,15 @@
 """The generator contract, and a generator's description in the catalog."""
 
 from collections.abc import Mapping
-from typing import Any, Protocol, runtime_checkable
+from typing import Any, Protocol, Self, runtime_checkable
 
 import pandas as pd
 from pydantic import Field, PositiveInt
 
 from gaze_kedro.common.options import Options
+
+FEWEST_IN_A_GROUP = 5
+_POPULATION = "gaze_kedro.generators.population.PopulationGenerator"
 
 
 @runtime_checkable
@@ -35,3 +38,28 @@ class GeneratorSpec(Options):
     @property
     def module(self) -> str:
         return self.model.rpartition(".")[0]
+
+    @property
+    def is_slow(self) -> bool:
+        """Whether it trains in steps, as SDV's models do, and so cannot be refitted often."""
+        return bool(self.steps) or self.model.startswith("sdv.")
+
+    @property
+    def can_blur(self) -> bool:
+        return self.model == _POPULATION
+
+    @property
+    def label(self) -> str:
+        blur = self.settings.get("blur")
+        return f"{self.name} at blur {blur:g}" if self.can_blur and blur else self.name
+
+    def with_settings(self, **settings: Any) -> Self:
+        return self.model_copy(update={"settings": self.settings | settings})
+
+    def for_half(self, trials: pd.DataFrame) -> Self:
+        """For half the people. Groups that have a model in the whole study must keep theirs."""
+        fewest = self.settings.get("fewest_people", FEWEST_IN_A_GROUP)
+        groups = [["task"], *([["stimulus"], ["stimulus", "task"]] if "stimulus" in trials else [])]
+        sizes = pd.concat(trials.groupby(by)["participant"].nunique() for by in groups)
+        at_risk = self.can_blur and sizes.between(fewest, 2 * fewest - 1).any()
+        return self.with_settings(fewest_people=-(-fewest // 2)) if at_risk else self

@@ -1,7 +1,7 @@
 """Synthetic trials for every fold, from that fold's training trials alone."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -20,6 +20,8 @@ from gaze_kedro.scanpaths.table import stack_compactly, trial_starts
 
 
 class SynthesisOptions(Options):
+    use: Literal["weighed", "poured"] = "weighed"
+    curve_decoders: tuple[str, ...] = ()
     ratios: tuple[PositiveFloat, ...] = (5,)
     pooled_ratios: tuple[PositiveFloat, ...] = (1, 2, 3, 5)
 
@@ -73,6 +75,7 @@ def synthesise(
         for split, rows in zip(splits, samples, strict=True)
     ]
     described = {"generator": spec.name, "model": spec.model, "per_task": spec.per_task}
+    described["names_stimuli"] = "stimulus" in samples[0]
     summary = [
         described | split.key | {"steps": fit.steps, "ks": fit.ks, "target_ks": spec.target_ks}
         for split, fit in zip(splits, fits, strict=True)

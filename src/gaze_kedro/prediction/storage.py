@@ -1,5 +1,6 @@
 """Decoder files: skops archives, which load without running code from the file."""
 
+import warnings
 import zipfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,6 +14,8 @@ _TRUSTED = [
     "collections.OrderedDict",
     "collections.defaultdict",
     "gaze_kedro.decoders.baselines.markov.HiddenMarkov",
+    "gaze_kedro.decoders.baselines.minirocket.MiniRocket",
+    "gaze_kedro.decoders.baselines.rocket_features.RocketFeatures",
     "gaze_kedro.decoders.baselines.tuned.Tuned",
     "gaze_kedro.decoders.ensemble.decoder.Ensemble",
     "gaze_kedro.decoders.ensemble.experts.Forest",
@@ -32,6 +35,8 @@ _TRUSTED = [
     "gaze_kedro.decoders.trees.LightGBM",
     "gaze_kedro.decoders.trees.RandomForest",
     "gaze_kedro.decoders.trees.XGBoost",
+    "gaze_kedro.prediction.portable_trees.Boosting",
+    "gaze_kedro.prediction.portable_trees.Forest",
     "gaze_kedro.scanpaths.features.TrialFeatures",
     "lightgbm.basic.Booster",
     "lightgbm.sklearn.LGBMClassifier",
@@ -73,16 +78,23 @@ def read(path: str | Path) -> bytes:
 def load(content: bytes, path: str, trusted: Sequence[str]) -> dict[str, Any]:
     import skops.io
 
+    from gaze_kedro.prediction.portable_trees import with_portable_trees
+
     try:
+        content = with_portable_trees(content)
         needed = skops.io.get_untrusted_types(data=content)
         named = tuple(f"{name}." for name in trusted)
         foreign = [
             name for name in needed if not (name in _TRUSTED or f"{name}.".startswith(named))
         ]
-        contents = None if foreign else skops.io.loads(content, trusted=needed)
+        with warnings.catch_warnings():
+            # A built-in decoder's stored answers are tested, whichever version saved it.
+            if not any(".plugins." in name for name in needed):
+                warnings.filterwarnings("ignore", "(?s)Trying to unpickle|.*older version of XGBoost")
+            contents = None if foreign else skops.io.loads(content, trusted=needed)
     except (ImportError, AttributeError) as error:
         raise InputError(f"{path} needs a plug-in that cannot be imported here: {error}") from error
-    except (zipfile.BadZipFile, KeyError, ValueError) as error:
+    except (zipfile.BadZipFile, KeyError, TypeError, ValueError) as error:
         raise InputError(f"{path} is not a saved decoder: {error}") from error
     if foreign:
         raise InputError(

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from gaze_kedro.reports.formats import BLANK
-from gaze_kedro.reports.page import GREY, TEMPLATES, Report, colour, render
-from gaze_kedro.reports.scanpath_figures import panels
+from gaze_kedro.reports.layout import GREY, colour, entitle, panels, wrapped
+from gaze_kedro.reports.page import TEMPLATES, Report, render
 from gaze_kedro.scoring.metrics import ACCURACY
 from gaze_kedro.scoring.verdict import AUDIENCE
 
@@ -83,7 +83,7 @@ def _by_study(scores: pd.DataFrame) -> pd.DataFrame:
 
 def _scores_by_study(figure: "Figure", scores: pd.DataFrame) -> None:
     studies, decoders = scores.groupby("study", sort=False), list(scores["decoder"].unique())
-    grid = panels(figure, len(studies), 0.8 + 0.17 * len(decoders))
+    grid = panels(figure, len(studies), 0.8 + 0.17 * len(decoders), 1.9)
     for axes, (study, rows) in zip(grid, studies, strict=True):
         place, shades = (
             rows["decoder"].map(decoders.index),
@@ -92,7 +92,8 @@ def _scores_by_study(figure: "Figure", scores: pd.DataFrame) -> None:
         axes.hlines(place, 100 * rows["ci_low"], 100 * rows["ci_high"], shades, linewidth=1)
         axes.scatter(100 * rows["balanced_accuracy"], place, 12, shades)
         axes.axvline(100 * rows["chance"].iloc[0], color=GREY, linestyle=":", linewidth=1)
-        axes.set_yticks(range(len(decoders)), decoders)
-        axes.set(title=study, ylim=(len(decoders) - 0.5, -0.5))
+        axes.set_yticks(range(len(decoders)), [wrapped(name, 1.7, 1) for name in decoders])
+        axes.set_ylim(len(decoders) - 0.5, -0.5)
+        entitle(axes, study)
         axes.tick_params(labelbottom=True)
-    figure.supxlabel(ACCURACY.heading, fontsize=9)
+    figure.supxlabel(ACCURACY.heading)

@@ -22,12 +22,12 @@ _WORKS = {
     ),
     "CTGAN|CopulaGAN|TVAE": ("Xu et al. (2019)", "Modeling Tabular Data using Conditional GAN"),
     "mobilenetv3": ("Howard et al. (2019)", "Searching for MobileNetV3"),
-    "agil": ("Zhang et al. (2018)", "AGIL: Learning Attention from Human for Visuomotor Tasks"),
-    "bc_cgl": (
+    "Agil": ("Zhang et al. (2018)", "AGIL: Learning Attention from Human for Visuomotor Tasks"),
+    "CoverageLoss": (
         "Saran et al. (2021)",
         "Efficiently Guiding Imitation Learning Agents with Human Gaze",
     ),
-    "gabril": ("Banayeeanzade et al. (2025)", "GABRIL"),
+    "Gabril": ("Banayeeanzade et al. (2025)", "GABRIL"),
 }
 
 

@@ -7,52 +7,27 @@ import pandas as pd
 from gaze_kedro.readers.stimuli import Stimuli
 from gaze_kedro.reports import decoding_figures as figures
 from gaze_kedro.reports import explanation_figures as explanations
+from gaze_kedro.reports import prediction_figures
 from gaze_kedro.reports.budgets import decoder_budgets, generator_budgets
+from gaze_kedro.reports.descriptives import descriptives
 from gaze_kedro.reports.formats import stamp_for
-from gaze_kedro.reports.page import TEMPLATES, Drawing, Report, render
+from gaze_kedro.reports.layout import Drawing
+from gaze_kedro.reports.methods import methods_of
+from gaze_kedro.reports.page import TEMPLATES, Report, render
 from gaze_kedro.reports.paper_grid import paper_grids, training_label
-from gaze_kedro.reports.scanpath_figures import example_scanpaths
+from gaze_kedro.reports.scanpath_figures import MOST_TASKS, example_scanpaths
 from gaze_kedro.scanpaths.table import NO_GENERATOR
 from gaze_kedro.scoring.cautions import clue_name
+from gaze_kedro.scoring.learning_curves import GAIN_COLUMNS
 from gaze_kedro.scoring.metrics import metric_for
 from gaze_kedro.scoring.results import DecodingResults
 from gaze_kedro.scoring.verdict import AUDIENCE, sentences_of
 
 
 def decoding_report(results: DecodingResults, stimuli: Stimuli) -> Report:
-    predictions, metric, label = results.headline_predictions, results.metric, results.info.label
-    drawings: dict[str, Drawing] = {
-        "accuracy_by_amount": partial(figures.accuracy_by_amount, scores=results.held_out),
-        "feature_importance": partial(
-            explanations.feature_importance, importance=results.importance, metric=metric
-        ),
-        "density_maps": partial(explanations.density_maps, fixations=results.fixations),
-        "accuracy_by_viewing": partial(
-            explanations.accuracy_by_viewing, curve=results.viewing, headline=results.headline
-        ),
-        "example_scanpaths": partial(
-            example_scanpaths, fixations=results.fixations, stimuli=stimuli
-        ),
-    }
-    if "score" in predictions:
-        drawings["predicted_scores"] = partial(
-            figures.predicted_scores, predictions=predictions, label=label
-        )
-    else:
-        drawings["confusion_matrix"] = partial(
-            figures.confusion_matrix, predictions=predictions, label=label
-        )
-    if "score" not in predictions and not results.verdict["people"]:
-        drawings["accuracy_by_participant"] = partial(
-            figures.accuracy_by_participant, predictions=predictions
-        )
-    if len(results.by_people) > 1:
-        drawings["accuracy_by_people"] = partial(
-            explanations.accuracy_by_people, curve=results.by_people, headline=results.headline
-        )
-    caption = f"{metric.heading}, {AUDIENCE[results.headline['protocol']]}"
-    tables = {caption: score_table(results.held_out, results.differences)}
-    grids = {}
+    label, drawings = results.info.label, _drawings(results, stimuli)
+    caption = f"{results.metric.heading}, {AUDIENCE[results.headline['protocol']]}"
+    tables, grids = {caption: score_table(results.held_out, results.differences)}, {}
     if len(results.pooled):
         compared = pd.concat([results.held_out, results.pooled])
         drawings["pooled_audit"] = partial(figures.pooled_audit, scores=compared)
@@ -64,6 +39,7 @@ def decoding_report(results: DecodingResults, stimuli: Stimuli) -> Report:
             for name, grid in grids.items()
             if name.startswith("pooled")
         }
+    generators = [] if results.fits is None else list(results.fits["model"])
     return render(
         TEMPLATES / "decoding.html",
         title=f"{'Task decoding' if label == 'task' else f'Decoding {label}'}: {results.info.name}",
@@ -71,18 +47,76 @@ def decoding_report(results: DecodingResults, stimuli: Stimuli) -> Report:
         tables=tables,
         drawings=drawings,
         stamp=stamp_for(results.info),
-        models=[
-            *results.scores["decoder"],
-            *([] if results.fits is None else results.fits["model"]),
-        ],
+        models=[*results.scores["decoder"], *generators],
         caption=caption,
         more_people=_more_people(results),
         grids=grids,
         results=results,
         cautions=results.verdict["cautions"],
         controls=_control_table(results.controls),
+        descriptives=descriptives(results.features, label),
+        most_labels=MOST_TASKS,
+        unseen_generators=_unseen_generators(results),
+        paragraphs=methods_of(results),
         budgets=pd.concat([decoder_budgets(results.decoders), generator_budgets(results.fits)]),
     )
+
+
+def _drawings(results: DecodingResults, stimuli: Stimuli) -> dict[str, Drawing]:
+    predictions, fixations, headline = (
+        results.headline_predictions,
+        results.fixations,
+        results.headline,
+    )
+    answers, scored = {"predictions": predictions}, "score" in predictions
+    labelled = answers | {"label": results.info.label}
+    drawings: dict[str, Drawing] = {
+        "accuracy_by_amount": partial(figures.accuracy_by_amount, scores=results.held_out),
+        "feature_importance": partial(
+            explanations.feature_importance, importance=results.importance, metric=results.metric
+        ),
+        "density_maps": partial(explanations.density_maps, fixations=fixations),
+        "accuracy_by_viewing": partial(
+            explanations.accuracy_by_viewing, curve=results.viewing, headline=headline
+        ),
+        "example_scanpaths": partial(example_scanpaths, fixations=fixations, stimuli=stimuli),
+    }
+    if scored:
+        drawings["predicted_scores"] = partial(prediction_figures.predicted_scores, **labelled)
+    else:
+        drawings["confusion_matrix"] = partial(prediction_figures.confusion_matrix, **labelled)
+        for draw in (
+            prediction_figures.roc_and_calibration,
+            prediction_figures.accuracy_by_participant,
+        ):
+            drawings[draw.__name__] = partial(draw, **answers)
+    if len(results.cues):
+        drawings["cues"] = partial(explanations.cues, rows=results.cues, scored=scored)
+    if len(results.by_people) > 1:
+        drawings["accuracy_by_people"] = partial(
+            explanations.accuracy_by_people, curve=results.by_people, headline=headline
+        )
+    if results.gains:
+        drawings["gain_by_people"] = partial(figures.gain_by_people, gains=_gains(results))
+    return drawings
+
+
+def _gains(results: DecodingResults) -> pd.DataFrame:
+    """Those with fewer people, and the same decoders' with everyone."""
+    fewer, pair = pd.DataFrame(results.gains), ["generator", "decoder"]
+    largest = results.held_out.sort_values("synthetic_ratio").drop_duplicates(pair, keep="last")
+    everyone = fewer[pair].drop_duplicates().merge(largest)
+    everyone["people"] = results.by_people["people"].max()
+    return pd.concat([fewer[GAIN_COLUMNS], everyone[GAIN_COLUMNS]])
+
+
+def _unseen_generators(results: DecodingResults) -> list[str]:
+    """The ensemble compares a trial with its stimulus's, so it barely sees trials without one."""
+    fits = results.fits
+    if fits is None or "stimulus" not in results.trials or not results.decoders[0].has_stand_in:
+        return []
+    named = fits.get("names_stimuli", pd.Series(True, fits.index))
+    return list(fits["generator"][~named].unique())
 
 
 def score_table(scores: pd.DataFrame, differences: pd.DataFrame) -> pd.DataFrame:
@@ -107,6 +141,7 @@ def score_table(scores: pd.DataFrame, differences: pd.DataFrame) -> pd.DataFrame
                 if compared
                 else "",
                 "Gain (95% interval)": metric.gain(row),
+                "Weight": "" if pd.isna(weight := row.get("synthetic_weight")) else f"{weight:.2g}",
             }
         )
     table = pd.DataFrame(rows)
@@ -149,9 +184,8 @@ def _more_people(results: DecodingResults) -> str:
 def _augmentation(results: DecodingResults) -> str:
     """Judged at the largest amount of each generator, not at the best one."""
     rows = results.headline_rows
-    largest = (
-        rows[rows["generator"] != NO_GENERATOR].sort_values("synthetic_ratio").groupby("generator")
-    )
+    judged = ~rows["generator"].isin([NO_GENERATOR, *_unseen_generators(results)])
+    largest = rows[judged].sort_values("synthetic_ratio").groupby("generator")
     clauses = []
     for name, group in largest:
         row = group.iloc[-1]
@@ -159,5 +193,7 @@ def _augmentation(results: DecodingResults) -> str:
         if row["gain_low"] > 0 or row["gain_high"] < 0:
             effect = "helped" if row["gain"] > 0 else "hurt"
         amount = f"{row['synthetic_ratio']:g}× {name} trials"
-        clauses.append(f"{amount} {effect}, at {results.metric.gain(row)} points")
+        change = f"{effect}, at {results.metric.gain(row)} points"
+        unused = f"changed nothing, since {row['decoder']}'s inner folds gave them no weight"
+        clauses.append(f"{amount} {unused if row.get('synthetic_weight') == 0 else change}")
     return f"Adding {', and '.join(clauses)}." if clauses else ""

@@ -5,6 +5,7 @@ from functools import partial
 import pandas as pd
 
 from gaze_kedro.fidelity.summary import HELD_OUT
+from gaze_kedro.generators.export import ExportOptions
 from gaze_kedro.protocols.splits import Split
 from gaze_kedro.reports import fidelity_figures as figures
 from gaze_kedro.reports.budgets import generator_budgets
@@ -23,6 +24,7 @@ _MEANINGS = {
     "detector_auc": "A forest tells them from real ones. 0.5 is best; far below means copies.",
     "utility": "Balanced accuracy on held-out real trials, trained on these alone.",
     "copied_share": "Runs of four fixations unusually near a training run. Real data gives 0.05.",
+    "membership_auc": "How well a person's recordings show that they took part. 0.5 is best.",
 }
 # The wording of the opening sentence; the table holds the figures.
 _FAULTS = {
@@ -31,6 +33,7 @@ _FAULTS = {
         row["saccade_ks"] < 0.85 or row["lag1_error"] > 0.2
     ),
     "a classifier tells its trials from real ones": lambda row: row["detector_auc"] > 0.75,
+    "it gives away who took part": lambda row: row["membership_auc"] > ExportOptions().risk_limit,
     "it stays too close to the training trials": lambda row: (
         row["copied_share"] > 0.1 or row["detector_auc"] < 0.3
     ),
@@ -70,7 +73,9 @@ def fidelity_report(
 
 
 def _table(scores: pd.DataFrame, measures: list[str]) -> pd.DataFrame:
-    cells = scores[measures].T.map(lambda value: BLANK if pd.isna(value) else f"{value:.3f}")
+    cells = scores.reindex(columns=measures).T.map(
+        lambda value: BLANK if pd.isna(value) else f"{value:.3f}"
+    )
     return cells.rename_axis("Measure").reset_index()
 
 

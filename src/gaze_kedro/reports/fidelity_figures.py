@@ -1,11 +1,12 @@
 """Real trials beside each generator's. `tables` maps a name to its trials, the real ones first."""
 
+from itertools import product
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from gaze_kedro.reports.page import colour
+from gaze_kedro.reports.layout import entitle, generator_colour, legend_above, panels
 from gaze_kedro.reports.scanpath_figures import (
     draw_scanpath,
     frame_screen,
@@ -21,40 +22,44 @@ if TYPE_CHECKING:
 _POINTS, _BINS, _EXAMPLE_TASKS = 2500, 40, 3
 
 
-def _shade(index: int) -> str:
-    return colour(index - 1) if index else "black"
+def _shade(name: str) -> str:
+    return "black" if name == "real" else generator_colour(name)
 
 
 def scatter_plots(figure: "Figure", tables: dict[str, pd.DataFrame]) -> None:
     real = next(iter(tables.values()))
     others = measures_of(real)[2:]
     pairs = [("x", "y"), *([(others[0], others[-1] if len(others) > 1 else "x")] if others else [])]
-    figure.set_figheight(2.4 * len(pairs) + 0.3)
-    grid = figure.subplots(len(pairs), len(tables), squeeze=False, sharex="row", sharey="row")
-    for column, (name, table) in enumerate(tables.items()):
-        rows = table.sample(min(len(table), _POINTS), random_state=0)
-        grid[0, column].set_title(name)
-        for axes, (across, up) in zip(grid[:, column], pairs, strict=True):
-            style = {"s": 3, "alpha": 0.35, "linewidths": 0, "rasterized": True}
-            axes.scatter(rows[across], rows[up], color=_shade(column), **style)
-            axes.set(xlabel=across, ylabel="" if column else up)
-        frame_screen(grid[0, column], real)
+    shown = list(product(pairs, tables))
+    grid = panels(figure, len(shown), 2, _width_for(figure, tables), shared=False)
+    for axes, ((across, up), name) in zip(grid, shown, strict=True):
+        rows = tables[name].sample(min(len(tables[name]), _POINTS), random_state=0)
+        style = {"s": 3, "alpha": 0.35, "linewidths": 0, "rasterized": True}
+        axes.scatter(rows[across], rows[up], color=_shade(name), **style)
+        axes.set(xlabel=across, ylabel=up)
+        entitle(axes, name)
+        if up == "y":
+            frame_screen(axes, real)
+        else:
+            axes.update_datalim(real[[across, up]].agg(["min", "max"]))
+
+
+def _width_for(figure: "Figure", tables: dict[str, pd.DataFrame]) -> float:
+    """A column per table, where they fit."""
+    return max(figure.get_figwidth() / (len(tables) + 0.5), 1.3)
 
 
 def marginals(figure: "Figure", tables: dict[str, pd.DataFrame]) -> None:
     values = {name: _distributions(table) for name, table in tables.items()}
     real = {name: v for name, v in next(iter(values.values())).items() if np.isfinite(v).any()}
-    figure.set_figheight(4.6)
-    grid = figure.subplots(2, -(-len(real) // 2), squeeze=False).ravel()
-    for axes, (measure, reference) in zip(grid, real.items(), strict=False):
+    grid = panels(figure, len(real), 1.7, shared=False)
+    for axes, (measure, reference) in zip(grid, real.items(), strict=True):
         edges = np.histogram_bin_edges(np.nanquantile(reference, [0, 0.995]), _BINS)
-        for index, (name, columns) in enumerate(values.items()):
+        for name, columns in values.items():
             shares = np.histogram(columns[measure], edges)[0] / len(columns[measure])
-            axes.stairs(shares, edges, color=_shade(index), label=name)
+            axes.stairs(shares, edges, color=_shade(name), label=name)
         axes.set(xlabel=measure, yticks=[])
-    for spare in grid[len(real) :]:
-        spare.remove()
-    figure.legend(*grid[0].get_legend_handles_labels(), loc="outside lower center", ncols=5)
+    legend_above(figure)
 
 
 def _distributions(table: pd.DataFrame) -> dict[str, np.ndarray]:
@@ -73,14 +78,9 @@ def scanpaths_side_by_side(figure: "Figure", tables: dict[str, pd.DataFrame]) ->
         sorted(set(real["task"]))[:_EXAMPLE_TASKS],
         most_shared_stimulus(trials_of(real)),
     )
-    figure.set_figheight(2.1 * len(tasks) + 0.3)
-    grid = figure.subplots(len(tasks), len(tables), squeeze=False, sharex=True, sharey=True)
-    shown = []
-    for column, (name, table) in enumerate(tables.items()):
-        grid[0, column].set_title(name)
-        for axes, task in zip(grid[:, column], tasks, strict=True):
-            shown.append(typical_trial(table, task, stimulus))
-            draw_scanpath(axes, shown[-1], _shade(column))
-            axes.set_ylabel("" if column else task)
-    for axes in grid.ravel():
+    shown = {(t, n): typical_trial(tables[n], t, stimulus) for t, n in product(tasks, tables)}
+    grid = panels(figure, len(shown), 1.9, _width_for(figure, tables))
+    for axes, ((task, name), trial) in zip(grid, shown.items(), strict=True):
+        draw_scanpath(axes, trial, _shade(name))
         frame_screen(axes, pd.concat(shown))
+        entitle(axes, name, task)

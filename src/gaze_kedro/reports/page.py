@@ -1,38 +1,22 @@
 """Self-contained HTML pages."""
 
 import base64
-import io
-import warnings
-from collections.abc import Callable, Iterable, Sequence
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
 from gaze_kedro.reports.citations import works_behind
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-# Okabe and Ito's palette, which stays distinct under colour blindness.
-COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
-GREY = "#666666"
-_STYLE: dict[Any, Any] = {
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.titlesize": 10,
-    "font.size": 9,
-    "legend.frameon": False,
-    "svg.fonttype": "none",
-    "svg.hashsalt": "gaze-kedro",
-    # A label such as "$5 or $10" is text, not a formula.
-    "text.parse_math": False,
-}
+from gaze_kedro.reports.layout import NARROW, WIDE, Drawing, to_svg
 
 TEMPLATES = Path(__file__).with_name("templates")
-
-Drawing = Callable[["Figure"], None]
+# Where a run puts its date and its files, which a page from the cache cannot know.
+RUN_STAMP, RUN_FILES = "<!--run-->", "<!--files-->"
+_CONTENTS = "<!--contents-->"
+_HEADING = re.compile(r'<h2 id="([^"]+)">(.*?)</h2>')
 
 
 @dataclass(frozen=True)
@@ -45,25 +29,15 @@ class Report:
     answer: str = ""
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     cautions: Sequence[str] = ()
+    methods: str = ""
 
 
-def colour(index: int) -> str:
-    return COLOURS[index % len(COLOURS)]
+def fill(template: Path, **context: Any) -> str:
+    from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-
-def to_svg(drawing: Drawing, stamp: str = "") -> str:
-    from matplotlib import rc_context
-    from matplotlib.figure import Figure
-
-    with rc_context(_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph")  # The browser supplies the fonts.
-        figure = Figure(figsize=(9, 3.4), layout="constrained")
-        drawing(figure)
-        if stamp:
-            figure.suptitle(stamp, x=1, ha="right", color=COLOURS[1], fontsize=8)
-        buffer = io.StringIO()
-        figure.savefig(buffer, format="svg", dpi=110, metadata={"Date": None})
-    return buffer.getvalue()
+    loader = FileSystemLoader([template.parent, TEMPLATES])
+    pages = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
+    return pages.get_template(template.name).render(**context)
 
 
 def render(
@@ -76,29 +50,44 @@ def render(
     stamp: str = "",
     models: Iterable[str] = (),
     cautions: Sequence[str] = (),
+    paragraphs: Sequence[str] = (),
     **context: Any,
 ) -> Report:
-    """`stamp` marks the page, the terminal summary and every figure, as for simulated data."""
-    from jinja2 import Environment, FileSystemLoader, StrictUndefined
+    """`stamp` marks the page, the terminal summary and every figure, as for simulated data.
 
-    figures = {name: to_svg(drawing, stamp) for name, drawing in drawings.items()}
-    pages = Environment(
-        loader=FileSystemLoader([template.parent, TEMPLATES]),
-        autoescape=True,
-        undefined=StrictUndefined,
-    )
-    html = pages.get_template(template.name).render(
+    `paragraphs` are the methods, where those are built as plain text.
+    """
+    drawn = {
+        name: [to_svg(drawing, width, stamp) for width in (WIDE, NARROW)]
+        for name, drawing in drawings.items()
+    }
+    html = fill(
+        template,
         title=title,
         answer=answer,
         tables=tables,
         stamp=stamp,
         cautions=cautions,
+        paragraphs=paragraphs,
         works=works_behind(models),
-        figures={name: data_uri("image/svg+xml", svg.encode()) for name, svg in figures.items()},
+        figures={
+            name: [data_uri("image/svg+xml", svg.encode()) for svg in both]
+            for name, both in drawn.items()
+        },
         **context,
     )
     heading = f"{title} [{stamp}]" if stamp else title
-    return Report(html, figures, heading, answer, tables, cautions)
+    figures = {name: wide for name, (wide, _) in drawn.items()}
+    return Report(
+        with_contents(html), figures, heading, answer, tables, cautions, "\n\n".join(paragraphs)
+    )
+
+
+def with_contents(html: str) -> str:
+    """The table of contents lists the headings that the page has now."""
+    links = "".join(f'<li><a href="#{key}">{text}</a></li>' for key, text in _HEADING.findall(html))
+    start, end = html.index(_CONTENTS) + len(_CONTENTS), html.index("</nav>")
+    return f"{html[:start]}<ol>{links}</ol>{html[end:]}"
 
 
 def data_uri(media_type: str, content: bytes) -> str:

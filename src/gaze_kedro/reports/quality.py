@@ -9,7 +9,8 @@ import pandas as pd
 from gaze_kedro.common.errors import listing
 from gaze_kedro.protocols.problems import find_problems
 from gaze_kedro.reports.formats import stamp_for
-from gaze_kedro.reports.page import TEMPLATES, Report, colour, render
+from gaze_kedro.reports.layout import colour, panels
+from gaze_kedro.reports.page import TEMPLATES, Report, render
 from gaze_kedro.reports.scanpath_figures import frame_screen
 from gaze_kedro.scanpaths.setup import lost_shares
 from gaze_kedro.scanpaths.table import StudyInfo, target_of, trials_of
@@ -77,8 +78,7 @@ def _distributions(figure: "Figure", fixations: pd.DataFrame, lengths: pd.Series
     names = {"duration": "Duration (ms)", "pupil": "Pupil size"}
     series = {label: fixations[name].dropna() for name, label in names.items() if name in fixations}
     series["Fixations per trial"] = lengths
-    figure.set_figheight(2.6)
-    screen, *others = figure.subplots(1, 1 + len(series))
+    screen, *others = panels(figure, 1 + len(series), 1.8, shared=False)
     low, high = fixations[["x", "y"]].quantile([0.002, 0.998]).to_numpy()
     counts, across, down = np.histogram2d(
         fixations["x"], fixations["y"], 48, list(zip(low, high, strict=True))

@@ -29,6 +29,11 @@ class Result:
     def features(self) -> pd.DataFrame:
         return self._entries["features"]
 
+    @property
+    def methods(self) -> str:
+        """The report's methods section, as text."""
+        return self._entries["decoding_report"].methods
+
     def write_report(self, path: str | Path = "decoding.html") -> Path:
         Path(path).write_text(self._entries["decoding_report"].html, encoding="utf-8")
         return Path(path)

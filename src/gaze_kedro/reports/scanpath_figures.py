@@ -1,6 +1,5 @@
 """Pictures of gaze itself."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,25 +8,20 @@ import pandas as pd
 from PIL import Image
 
 from gaze_kedro.readers.stimuli import Stimuli
-from gaze_kedro.reports.page import colour
+from gaze_kedro.reports.layout import colour, entitle, panels
 from gaze_kedro.scanpaths.table import StudyInfo, take_trials, trials_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-MOST_TASKS = 12
+MOST_TASKS = 24
 _PICTURE_SIZE = 400
 
 
-def panels(figure: "Figure", count: int, height: float, most_columns: int = 4) -> Sequence["Axes"]:
-    """`count` axes that share their scales, in as many rows as they need."""
-    rows = -(-count // most_columns)
-    figure.set_figheight(height * rows + 0.5)
-    axes = figure.subplots(rows, -(-count // rows), sharex=True, sharey=True, squeeze=False).ravel()
-    for spare in axes[count:]:
-        spare.remove()
-    return list(axes[:count])
+def shown_tasks(trials: pd.DataFrame) -> list[str]:
+    """The commonest, where there are too many to draw."""
+    return sorted(trials["task"].value_counts().index[:MOST_TASKS])
 
 
 def frame_screen(axes: "Axes", fixations: pd.DataFrame) -> None:
@@ -74,13 +68,12 @@ def _draw_picture(axes: "Axes", path: Path, position_unit: str | None) -> None:
 
 def example_scanpaths(figure: "Figure", fixations: pd.DataFrame, stimuli: Stimuli) -> None:
     trials = trials_of(fixations)
-    tasks, stimulus = sorted(set(trials["task"]))[:MOST_TASKS], most_shared_stimulus(trials)
+    tasks, stimulus = shown_tasks(trials), most_shared_stimulus(trials)
     examples = [typical_trial(fixations, task, stimulus) for task in tasks]
-    for index, axes in enumerate(panels(figure, len(tasks), 2.2)):
+    for index, axes in enumerate(panels(figure, len(tasks), 2)):
         task, trial = tasks[index], examples[index]
         if stimulus and (picture := stimuli.find(trial["stimulus"].iloc[0])):
             _draw_picture(axes, picture, StudyInfo.of(fixations).position_unit)
-        draw_scanpath(axes, trial, colour(index))
+        draw_scanpath(axes, trial, colour(0))
         frame_screen(axes, pd.concat(examples))
-        shown = f"\nstimulus {trial['stimulus'].iloc[0]}" if stimulus else ""
-        axes.set_title(f"{task}{shown}")
+        entitle(axes, task, *([f"stimulus {trial['stimulus'].iloc[0]}"] if stimulus else []))

@@ -62,6 +62,7 @@ class LayeredConfigLoader(AbstractConfigLoader):
             "study_folder": self.parameters.study.folder,
             "predict_folder": folder_name(self.parameters.predict.path or "."),
             "flight_folder": self.parameters.gril.demonstrations.folder,
+            "fly_folder": f"fly-{folder_name(self.parameters.fly.policy or '.')}",
         }
         self.update(
             parameters=dict(self.parameters),
@@ -69,6 +70,20 @@ class LayeredConfigLoader(AbstractConfigLoader):
             credentials={k: v for layer in self._read("credentials", {}) for k, v in layer.items()},
         )
         self._require("export.generator", [self.parameters.export.generator], GENERATOR)
+        self._require("synthesis.curve_decoders", self.parameters.synthesis.curve_decoders, DECODER)
+        gril = self.parameters.gril
+        self._require("gril.methods", gril.trained, METHOD)
+        self._require("gril.flights.scenes", gril.flights.scenes, SCENE)
+        if gril.baseline not in (None, *gril.methods):
+            raise InputError(f"gril.baseline is {gril.baseline!r}. Add it to gril.methods.")
+
+    @property
+    def methods(self) -> list[str]:
+        return self._enabled(METHOD)
+
+    @property
+    def plays_a_game(self) -> bool:
+        return self["catalog"]["simulator"]["type"].endswith("GymnasiumDataset")
 
     @property
     def generators(self) -> list[str]:

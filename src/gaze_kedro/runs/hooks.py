@@ -13,22 +13,26 @@ from kedro.pipeline import Pipeline
 from gaze_kedro.common.errors import InputError, SimulatorLost
 from gaze_kedro.compute.processes import release_workers
 from gaze_kedro.compute.progress import note
-from gaze_kedro.datasets import ReportDataset
 from gaze_kedro.flight.rollouts import outcomes_of
 from gaze_kedro.flight.schedule import resume_folder
 from gaze_kedro.reports.page import Report
 from gaze_kedro.reports.terminal import print_summary
+from gaze_kedro.runs.front_page import link_reports
 from gaze_kedro.runs.partial import stored
 from gaze_kedro.runs.record import file_lists
 
-_MAIN_TABLES = {"scores", "verdict", "fidelity", "flights", "benchmark_scores", "run_record"}
+# What a run is for, where that is no report.
+_PRODUCTS = {"predictions", "synthetic_study"}
 
 
 class SummaryHooks:
+    _last_answer = ""
+
     @hook_impl
     def after_dataset_saved(self, dataset_name: str, data: Any) -> None:
         if isinstance(data, Report):
             print_summary(data)
+            self._last_answer = data.answer
         elif dataset_name == "verdict":
             print(f"Verdict: {data['sentence']}", flush=True)
         elif dataset_name == "prediction_scores":
@@ -36,13 +40,18 @@ class SummaryHooks:
 
     @hook_impl
     def after_pipeline_run(self, pipeline: Pipeline, catalog: DataCatalog) -> None:
+        """End with the answer and one path."""
         self.last_catalog = catalog
-        # What no node reads is what the run was for. Reports come last, where they are seen.
-        final = stored((pipeline.outputs() - file_lists(pipeline)) | _MAIN_TABLES, catalog)
-        reports = [name for name, each in final.items() if isinstance(each, ReportDataset)]
-        for name in [*(name for name in final if name not in reports), *reversed(reports)]:
-            if address := final[name].saved_address:
-                print("Report" if name in reports else "Saved", address, sep=": ")
+        outputs = stored(pipeline.all_outputs() | {"run_record"}, catalog)
+        saved = {name: each for name, each in outputs.items() if each.saved_address}
+        front = link_reports(saved)
+        if front and (answer := front.load().answer) != self._last_answer:
+            print(answer)
+        named = _PRODUCTS if front else _PRODUCTS | (pipeline.outputs() - file_lists(pipeline))
+        for name in sorted(named & saved.keys()):
+            print(f"Saved: {saved[name].saved_address}")
+        if front:
+            print(f"Report: {front.saved_address}")
 
 
 SUMMARY_HOOKS = SummaryHooks()
@@ -88,4 +97,6 @@ class LiveFlightHooks:
 
 
 def _flies_live(pipeline: Pipeline, catalog: DataCatalog) -> bool:
-    return "simulator" in pipeline.inputs() and bool(catalog.load("simulator").live_scene)
+    return "simulator" in pipeline.inputs() and bool(
+        dict(catalog.load("simulator")).get("live_scene")
+    )

@@ -7,7 +7,7 @@ from pydantic import ConfigDict, NonNegativeInt
 from gaze_kedro.common.options import Options
 from gaze_kedro.compute.options import ComputeOptions
 from gaze_kedro.decoders.options import DecodingOptions, PredictOptions
-from gaze_kedro.flight.options import GrilOptions
+from gaze_kedro.flight.options import FlyOptions, GrilOptions
 from gaze_kedro.generators.export import ExportOptions
 from gaze_kedro.generators.synthesis import SynthesisOptions
 from gaze_kedro.protocols.splits import Protocol, SplitOptions
@@ -30,6 +30,7 @@ class Parameters(Options):
     predict: PredictOptions
     export: ExportOptions
     gril: GrilOptions
+    fly: FlyOptions
     benchmark: BenchmarkOptions
 
 

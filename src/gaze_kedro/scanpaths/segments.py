@@ -22,6 +22,11 @@ class Segments:
     def of(cls, fixations: pd.DataFrame) -> "Segments":
         return cls(trial_lengths(fixations))
 
+    @property
+    def doublings(self) -> np.ndarray:
+        """0 for a trial's first row, then a stage per doubling: most change comes early."""
+        return np.log2(self.rank + 1).astype(int)
+
     def sum(self, values: np.ndarray) -> np.ndarray:
         return np.add.reduceat(np.where(np.isnan(values), 0.0, values), self.starts, dtype=float)
 

@@ -113,6 +113,12 @@ def trials_of(fixations: pd.DataFrame) -> pd.DataFrame:
     return with_plain_text(first_rows).assign(length=lengths).reset_index(drop=True)
 
 
+def are_real(trials: pd.DataFrame) -> np.ndarray:
+    if "generator" not in trials:
+        return np.ones(len(trials), bool)
+    return (trials["generator"] == NO_GENERATOR).to_numpy()
+
+
 def stack_compactly(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
     """`pd.concat`, with text as categories, which halves the memory of millions of rows."""
     columns = {}

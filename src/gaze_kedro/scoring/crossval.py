@@ -1,7 +1,7 @@
 """Out-of-fold predictions for every decoder, fold and amount of synthetic data."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
@@ -13,7 +13,7 @@ from gaze_kedro.compute.progress import note
 from gaze_kedro.compute.seeds import derive_seed
 from gaze_kedro.compute.worker import Job
 from gaze_kedro.decoders.fitting import find_obstacle, fit_and_predict
-from gaze_kedro.decoders.options import DecoderSpec
+from gaze_kedro.decoders.options import Aid, DecoderSpec
 from gaze_kedro.generators.synthesis import SynthesisOptions, first_trials
 from gaze_kedro.protocols.pooled import pooled_splits
 from gaze_kedro.protocols.splits import POOLED, Split
@@ -22,11 +22,15 @@ from gaze_kedro.scanpaths.table import NO_GENERATOR, TRIAL, trials_of, unlabelle
 
 @dataclass(frozen=True)
 class Round:
-    """What one fit trains and tests on, and the columns that describe it."""
+    """What one fit trains and tests on, and the columns that describe it.
+
+    `train` is the real trials, then any synthetic ones. `aids` say, by decoder, how to use those.
+    """
 
     key: dict[str, Any]
     train: list[pd.DataFrame]
     test: pd.DataFrame
+    aids: Mapping[str, Aid] = field(default_factory=dict)
 
 
 def real_rounds(splits: Iterable[Split], repeats: int, seed: int) -> Iterator[Round]:
@@ -86,21 +90,27 @@ def predict_rounds(
     # The smallest rounds come last, so that no worker waits long for another.
     order = sorted(range(len(rounds)), key=lambda index: -sum(map(len, rounds[index].train)))
     grid = [(index, spec) for spec in reversed(decoders) for index in order]
-    jobs = [
-        _job(spec, rounds[i].train, derive_seed(seed, rounds[i].key["fold"]), asked[i])
-        for i, spec in grid
-    ]
+    jobs = [decoding_job(spec, rounds[index], asked[index], seed) for index, spec in grid]
     tested = [_describe(each) for each in rounds]
     results = [
-        tested[index].assign(decoder=spec.name).join(answers)
+        tested[index].assign(decoder=spec.name, **_weight(rounds[index], spec)).join(answers)
         for (index, spec), answers in zip(grid, run_jobs(jobs, compute, description), strict=True)
     ]
     return pd.concat(reversed(results), ignore_index=True)
 
 
-def _job(spec: DecoderSpec, train: list[pd.DataFrame], seed: int, test: pd.DataFrame) -> Job:
-    arguments = {"spec": spec, "train": train, "seed": seed, "test": test}
-    return Job(fit_and_predict, arguments, spec.modules)
+def decoding_job(spec: DecoderSpec, given: Round, test: pd.DataFrame, seed: int) -> Job:
+    """At a weight of zero it is the job on real trials, whose result the cache already has."""
+    arguments = {"spec": spec, "train": given.train, "test": test}
+    if aid := given.aids.get(spec.name):
+        arguments |= {"aid": aid} if aid.weight else {"train": given.train[:1]}
+    seeded = arguments | {"seed": derive_seed(seed, given.key["fold"])}
+    return Job(fit_and_predict, seeded, spec.modules)
+
+
+def _weight(given: Round, spec: DecoderSpec) -> dict[str, float]:
+    aid = given.aids.get(spec.name)
+    return {"synthetic_weight": aid.weight} if aid and not spec.pretrains else {}
 
 
 def _describe(tested: Round) -> pd.DataFrame:

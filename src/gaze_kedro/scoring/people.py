@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
 
 from gaze_kedro.common.errors import InputError, listing
 from gaze_kedro.decoders.fitting import PROBABILITY
@@ -25,14 +24,14 @@ _AUC_GRID = np.linspace(0, 1, 2001)
 
 def auc(predictions: pd.DataFrame) -> float:
     """The mean over the tasks of each one's AUC against the rest."""
-    areas = []
-    for task in predictions["task"].unique():
-        own = (predictions["task"] == task).to_numpy()
-        ranks = rankdata(
-            predictions.get(PROBABILITY + task, pd.Series(0, predictions.index)).fillna(0)
-        )
-        areas.append((ranks[own].mean() - (own.sum() + 1) / 2) / max((~own).sum(), 1))
-    return float(np.mean(areas))
+    tasks, nothing = predictions["task"], pd.Series(0, predictions.index)
+    chances = {task: predictions.get(PROBABILITY + task, nothing) for task in tasks.unique()}
+    return float(np.mean([area_under_roc((tasks == t).to_numpy(), p) for t, p in chances.items()]))
+
+
+def area_under_roc(positive: np.ndarray, scores: pd.Series) -> float:
+    mean_rank = scores.fillna(0).rank()[positive].mean()
+    return float((mean_rank - (positive.sum() + 1) / 2) / max((~positive).sum(), 1))
 
 
 def per_person(predictions: pd.DataFrame, trials: pd.DataFrame) -> pd.DataFrame:

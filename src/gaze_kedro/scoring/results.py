@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from gaze_kedro.decoders.options import DecoderSpec, DecodingOptions
+from gaze_kedro.generators.synthesis import SynthesisOptions
 from gaze_kedro.protocols.splits import POOLED
 from gaze_kedro.scanpaths.table import NO_GENERATOR, StudyInfo, trials_of
 from gaze_kedro.scoring.metrics import Metric, metric_for
@@ -20,12 +21,16 @@ class DecodingResults:
     scores: pd.DataFrame
     controls: pd.DataFrame
     real_predictions: pd.DataFrame
+    features: pd.DataFrame
     importance: pd.DataFrame
+    cues: pd.DataFrame
     viewing: pd.DataFrame
     by_people: pd.DataFrame
     differences: pd.DataFrame
     decoders: list[DecoderSpec]
     fits: pd.DataFrame | None
+    gains: list[dict[str, Any]]
+    synthesis: SynthesisOptions
     options: DecodingOptions
     seed: int
 

@@ -32,6 +32,7 @@ _COLUMNS = [
     "accuracy_real",
     "accuracy_synthetic",
     "auc",
+    "synthetic_weight",
 ]
 _SCORE_COLUMNS = ["r", "r2", "mae", "baseline_mae"]
 
@@ -61,6 +62,7 @@ def score_predictions(predictions: pd.DataFrame, resamples: int, seed: int) -> p
         else:
             row |= _held_out(group, resamples, seed)
             if generator != NO_GENERATOR:
+                row["synthetic_weight"] = group.reindex(columns=["synthetic_weight"]).mean().item()
                 baseline = groups[protocol, labels, NO_GENERATOR, 0.0, decoder]
                 row |= metric_for(group).paired_gain(group, baseline, resamples, seed)
         rows.append(row)

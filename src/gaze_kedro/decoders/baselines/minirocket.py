@@ -1,4 +1,4 @@
-"""tsai's MiniRocket at its defaults, on a trial's first 128 fixations (looped if fewer)."""
+"""MiniRocket on a trial's first 128 fixations (looped if fewer)."""
 
 import numpy as np
 import pandas as pd
@@ -8,11 +8,12 @@ from sklearn.preprocessing import StandardScaler
 
 from gaze_kedro.compute.neural import start_torch
 from gaze_kedro.decoders.base import Decoder
+from gaze_kedro.decoders.baselines.rocket_features import RocketFeatures
 from gaze_kedro.decoders.on_features import probabilities_of
 from gaze_kedro.scanpaths.families import hidden_by_name
 from gaze_kedro.scanpaths.segments import Segments
 
-_LONGEST, _SHORTEST, _TRIALS_AT_ONCE = 128, 16, 32
+_LONGEST, _SHORTEST = 128, 16
 
 
 class MiniRocket(Decoder):
@@ -22,14 +23,10 @@ class MiniRocket(Decoder):
         return "predicts no score" if self.regresses else None
 
     def _fit(self, fixations: pd.DataFrame, targets: np.ndarray) -> None:
-        from tsai.models.MINIROCKET_Pytorch import MiniRocketFeatures
-
         start_torch(self.seed)
         self.length_ = int(np.clip(Segments.of(fixations).lengths.max(), _SHORTEST, _LONGEST))
         self.scaler_ = StandardScaler().fit(self._channels(fixations))
-        series = self._series(fixations)
-        self.rocket_ = MiniRocketFeatures(series.shape[1], self.length_, random_state=self.seed)
-        self.rocket_.fit(series)
+        self.rocket_ = RocketFeatures().fit(self._series(fixations), self.seed)
         ridge = RidgeClassifierCV(np.logspace(-1, 6, 12), class_weight="balanced")
         self.model_ = make_pipeline(StandardScaler(), ridge).fit(self._features(fixations), targets)
 
@@ -49,8 +46,4 @@ class MiniRocket(Decoder):
         return scaled[rows].swapaxes(1, 2).astype(np.float32)
 
     def _features(self, fixations: pd.DataFrame) -> np.ndarray:
-        from tsai.models.MINIROCKET_Pytorch import get_minirocket_features
-
-        return get_minirocket_features(self._series(fixations), self.rocket_, _TRIALS_AT_ONCE)[
-            ..., 0
-        ]
+        return self.rocket_.transform(self._series(fixations))

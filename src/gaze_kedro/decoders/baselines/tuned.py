@@ -13,7 +13,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
-from gaze_kedro.decoders.on_features import FeatureDecoder
+from gaze_kedro.decoders.on_features import FeatureDecoder, Shares
 from gaze_kedro.protocols.design import whole_recordings
 from gaze_kedro.scanpaths.table import trials_of
 
@@ -29,6 +29,10 @@ _GRIDS: dict[str, dict[str, list[Any]]] = {
 class Tuned(FeatureDecoder):
     kind: Literal["logistic", "svm", "forest"] = "logistic"
 
+    @property
+    def weighs_trials(self) -> bool:
+        return False
+
     def obstacle(self) -> str | None:
         return "predicts no score" if self.regresses else None
 
@@ -38,7 +42,7 @@ class Tuned(FeatureDecoder):
         self.groups_ = people if people.max() >= _INNER_FOLDS - 1 else whole_recordings(trials)
         return super()._learn_features(fixations)
 
-    def _fitted(self, features: pd.DataFrame, targets: np.ndarray) -> Pipeline:
+    def _fitted(self, features: pd.DataFrame, targets: np.ndarray, shares: Shares = 1) -> Pipeline:
         shared = {"class_weight": "balanced", "random_state": self.seed}
         model = {
             "logistic": LogisticRegression(max_iter=1000, **shared),

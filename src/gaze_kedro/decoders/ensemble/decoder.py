@@ -17,7 +17,7 @@ from gaze_kedro.decoders.ensemble.ridge import SYNTHETIC, Labels
 from gaze_kedro.decoders.ensemble.stand_in import predict_linearly
 from gaze_kedro.protocols.design import whole_recordings
 from gaze_kedro.protocols.splits import group_folds, strata_of
-from gaze_kedro.scanpaths.table import NO_GENERATOR, in_batches, measures_of, trials_of
+from gaze_kedro.scanpaths.table import are_real, in_batches, measures_of, trials_of
 
 _INNER_FOLDS = 5
 _FEWEST_TRIALS_OF_A_STIMULUS = 4
@@ -37,7 +37,7 @@ class Ensemble(Decoder):
 
     def _fit(self, fixations: pd.DataFrame, codes: np.ndarray) -> None:
         table = trials_of(fixations)
-        real = _are_real(table)
+        real = are_real(table)
         inputs, labels = (
             self._learn_inputs(fixations, table, real),
             self._labels(table, real, codes),
@@ -124,16 +124,10 @@ class Ensemble(Decoder):
         ]
 
 
-def _are_real(trials: pd.DataFrame) -> np.ndarray:
-    if "generator" not in trials:
-        return np.ones(len(trials), bool)
-    return (trials["generator"] == NO_GENERATOR).to_numpy()
-
-
 def _less_own_means(features: np.ndarray, trials: pd.DataFrame) -> np.ndarray:
     """A lone trial would be its own mean, and lose all its features."""
     people = trials["participant"]
-    if len(lone := people[_are_real(trials)].drop_duplicates(keep=False)):
+    if len(lone := people[are_real(trials)].drop_duplicates(keep=False)):
         raise InputError(
             "centre_people needs several trials of a person at once, and has only one of "
             f"{listing(lone)}. Leave them out, or turn it off."

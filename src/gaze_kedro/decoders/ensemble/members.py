@@ -121,7 +121,7 @@ class Trees:
 
 
 def votes(forest: Any, features: np.ndarray, task_count: int) -> np.ndarray:
-    if isinstance(forest, ExtraTreesRegressor):
+    if not hasattr(forest, "classes_"):
         return forest.predict(features)[:, None]
     shares = np.zeros((len(features), task_count))
     shares[:, forest.classes_] = forest.predict_proba(features)

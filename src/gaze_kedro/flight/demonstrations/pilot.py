@@ -15,7 +15,7 @@ _PATIENCE_STEPS = 25
 _LOOKAHEAD, _BERTH = 9.0, 0.8
 _COURSES = np.radians(np.linspace(-70, 70, 71))
 _RISK_WEIGHT = 2.5
-_YAW_GAIN, _HEIGHT_GAIN = 0.9, 0.15
+_HEIGHT_GAIN = 0.15
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,10 @@ class ScriptedPilot:
             # Creeping while turning shifts the view, so no trunk hides the truck for ever.
             goal, speed, yaw = 0.0, _SEARCH_SPEED, _SEARCH_YAW
         else:
-            goal, yaw = bearing, float(np.clip(_YAW_GAIN * bearing, -_SEARCH_YAW, _SEARCH_YAW))
+            goal, yaw = (
+                bearing,
+                float(np.clip(rules.YAW_PER_RADIAN * bearing, -_SEARCH_YAW, _SEARCH_YAW)),
+            )
             speed = max(_CRUISE_SPEED * np.cos(1.5 * bearing), _SEARCH_SPEED)
         course, danger, obstacle = _steer(flight, goal, _LOOKAHEAD / 3 if searching else _LOOKAHEAD)
         roll, pitch = (

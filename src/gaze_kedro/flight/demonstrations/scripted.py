@@ -1,10 +1,10 @@
 """Fly the scripted pilot and write what it saw and did, in GRIL's layout."""
 
-from itertools import count
 from pathlib import Path
 
 import numpy as np
 
+from gaze_kedro.common.errors import InputError
 from gaze_kedro.compute.fingerprint import DataHasher, code_fingerprint
 from gaze_kedro.compute.jobs import run_jobs
 from gaze_kedro.compute.options import ComputeOptions
@@ -15,19 +15,22 @@ from gaze_kedro.flight.demonstrations.pilot import ScriptedPilot
 from gaze_kedro.flight.demonstrations.writing import FlightWriter
 from gaze_kedro.flight.rules import START_COUNTS, STEP_SECONDS
 from gaze_kedro.flight.world.physics import Drift
+from gaze_kedro.flight.world.recipes import BUILT_IN, Recipe
 
-SCRIPTED = "scripted"
+SCRIPTED, _ATTEMPTS = "scripted", 50
 # Added to the flown sticks and not to the recorded ones, so that the log shows recoveries.
 _STICK_NOISE_SD, _STICK_NOISE_SECONDS = np.array([0.22, 0.12, 0.08, 0.25]), 0.8
 
 
-def record_scripted_flights(flights: int, seed: int, root: Path, compute: ComputeOptions) -> Path:
+def record_scripted_flights(
+    flights: int, seed: int, root: Path, compute: ComputeOptions, forest: Recipe = BUILT_IN["seen"]
+) -> Path:
     """Their folder, which is named for all that shapes them. Only the missing ones are flown."""
-    key = DataHasher()((flights, seed, code_fingerprint([__name__])))
+    key = DataHasher()((flights, seed, forest, code_fingerprint([__name__])))
     folder = root / f"seed-{seed}-{key[:8]}"
     paths = [folder / f"flight_{index:03}" for index in range(flights)]
     jobs = [
-        Job(record_flight, {"folder": path, "index": index, "seed": seed})
+        Job(record_flight, {"folder": path, "forest": forest, "index": index, "seed": seed})
         for index, path in enumerate(paths)
         if not path.exists()
     ]
@@ -36,17 +39,18 @@ def record_scripted_flights(flights: int, seed: int, root: Path, compute: Comput
     return folder
 
 
-def record_flight(folder: Path, index: int, seed: int) -> None:
+def record_flight(folder: Path, forest: Recipe, index: int, seed: int) -> None:
     """Only a completed flight is kept."""
-    for attempt in count():
-        if _fly(folder, index, derive_seed(seed, "demonstration", index, attempt)):
+    for attempt in range(_ATTEMPTS):
+        if _fly(folder, forest, index, derive_seed(seed, "demonstration", index, attempt)):
             return
+    raise InputError(f"The scripted pilot cannot reach the truck in the scene {forest.name}.")
 
 
-def _fly(folder: Path, index: int, seed: int) -> bool:
+def _fly(folder: Path, forest: Recipe, index: int, seed: int) -> bool:
     from gaze_kedro.flight.simulator import ForestSimulator
 
-    simulator, pilot = ForestSimulator("seen"), ScriptedPilot()
+    simulator, pilot = ForestSimulator(forest), ScriptedPilot()
     start = {"starts": "demonstration", "start": index % START_COUNTS["demonstration"]}
     frame, _ = simulator.reset(seed=seed, options=start)
     noise = Drift(_STICK_NOISE_SD, _STICK_NOISE_SECONDS, rng_for(seed, "sticks"))

@@ -1,127 +1,152 @@
-"""The flight report."""
+"""The flight report. It describes the policies and scenes that it is given, not the parameters."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
+from gaze_kedro.flight.actions import STICKS
+from gaze_kedro.flight.games import RANDOM
 from gaze_kedro.flight.learning.policy import Policy
-from gaze_kedro.flight.options import GrilOptions
-from gaze_kedro.flight.report.figures import learning_curve, loss_curves, paths_from_above
-from gaze_kedro.reports.formats import BLANK, gain_interval, percent, points
-from gaze_kedro.reports.page import Drawing, Report, data_uri, render
+from gaze_kedro.flight.report import figures, tables
+from gaze_kedro.flight.results import BOTH
+from gaze_kedro.flight.world.recipes import Recipe
+from gaze_kedro.reports.formats import points
+from gaze_kedro.reports.layout import Drawing
+from gaze_kedro.reports.page import Report, data_uri, render
 
 _NOT_GAZE = {"scripted": "SCRIPTED GAZE, NOT HUMAN", "mouse": "MOUSE POINTER, NOT GAZE"}
-# Completed and collided, in % ± s.e., as Thakur et al. report them for AirSim.
-_PUBLISHED = {
-    ("gril", "stationary"): "80 ± 9.9 / 20 ± 9.9",
-    ("gril", "moving"): "40 ± 12.3 / 40 ± 9.4",
-    ("bc_cgl", "stationary"): "64 ± 14.8 / 36 ± 14.8",
-    ("bc_cgl", "moving"): "36 ± 14.8 / 42 ± 15.9",
-    ("bc", "stationary"): "40 ± 13.7 / 58 ± 13.5",
-    ("bc", "moving"): "30 ± 12.7 / 66 ± 12.3",
-    ("agil", "stationary"): "10 ± 10.0 / 60 ± 16.3",
-    ("agil", "moving"): "14 ± 10.3 / 86 ± 10.3",
-}
+_ONE_SEED = "That is for one training seed, which cannot show a difference between methods."
+_MOST_MAPS = 4
 
 
-def flight_report(
-    rollouts: pd.DataFrame,
-    summary: pd.DataFrame,
-    policies: Sequence[Policy],
-    demonstrations: pd.DataFrame,
-    options: GrilOptions,
-    curve: pd.DataFrame | None,
-) -> Report:
-    drawings: dict[str, Drawing] = {
-        f"paths_{scene}": partial(paths_from_above, rollouts=rows)
-        for scene, rows in rollouts.groupby("scene")
-    }
-    drawings["loss_curves"] = partial(loss_curves, policies=policies)
-    if curve is not None:
-        drawings["learning_curve"] = partial(learning_curve, curve=curve)
-    films = {
-        first["method"]: (first, data_uri("image/webp", first["film"]))
-        for _, first in rollouts.drop_duplicates("method").iterrows()
-    }
-    source = policies[0].gaze_source
-    by_scene = dict(list(summary.groupby("scene")))
-    sources = "seeds and starts" if options.seeds > 1 else "starts, for one seed"
+@dataclass(frozen=True)
+class Flown:
+    """`rollouts` and their `summary` are of flights or of games."""
+
+    policies: Sequence[Policy]
+    rollouts: pd.DataFrame | None = None
+    summary: pd.DataFrame | None = None
+    errors: pd.DataFrame | None = None
+    curve: pd.DataFrame | None = None
+
+
+@dataclass(frozen=True)
+class _Part:
+    answer: str
+    tables: dict[str, pd.DataFrame]
+    drawings: dict[str, Drawing]
+    context: dict[str, Any]
+
+
+def flight_report(flown: Flown) -> Report:
+    first, rollouts, summary = flown.policies[0], flown.rollouts, flown.summary
+    stamps = [text for name, text in _NOT_GAZE.items() if name in first.gaze_source]
+    if rollouts is None or summary is None:
+        part = _Part("The policies were trained, and none was flown.", {}, {}, {})
+    elif "game" in rollouts:
+        part = _games(rollouts, summary)
+    else:
+        part, stamps = _flights(rollouts, summary), ["SIMULATED FLIGHTS", *stamps]
+    drawings, errors = dict(part.drawings), {}
+    if not first.losses.empty:
+        drawings["loss_curves"] = partial(figures.loss_curves, policies=flown.policies)
+    if flown.curve is not None:
+        drawings["learning_curve"] = partial(figures.learning_curve, curve=flown.curve)
+    if flown.errors is not None and len(flown.errors):
+        caption = "On {frames:,} held-out frames of {flights} demonstration(s)"
+        table = tables.error_table(flown.errors, first.actions.discrete)
+        errors[caption.format(**flown.errors.iloc[0])] = table
+    filmed = [] if rollouts is None else rollouts.drop_duplicates("method").to_dict("records")
     return render(
         Path(__file__).with_name("flight.html"),
-        title="Gaze-regularised flight",
-        answer=_answer(summary, options.seeds),
-        tables={
-            f"Scene {name}: % ± s.e. over {sources}": _table(rows)
-            for name, rows in by_scene.items()
-        },
+        title=f"Gaze-regularised {'flight' if first.actions == STICKS else 'imitation'}",
+        answer=part.answer,
+        tables=errors | part.tables,
         drawings=drawings,
-        stamp="SIMULATED FLIGHTS"
-        + "".join(f"; {text}" for name, text in _NOT_GAZE.items() if name in source),
-        scenes={name: _table(rows, in_full=True) for name, rows in by_scene.items()},
-        models=[*options.trained, options.training.encoder],
-        sources=sources,
-        films=films,
-        embedded=rollouts["simulator"].iloc[0] == "ForestSimulator",
-        source=source,
-        demonstrations=demonstrations,
-        options=options,
+        stamp="; ".join(stamps),
+        models=[f"{p.spec.model} {p.options.encoder if p.options else ''}" for p in flown.policies],
+        errors=errors,
+        films=[(row, data_uri("image/webp", row["film"])) for row in filmed],
+        source=first.gaze_source,
+        policies=tables.policy_table(flown.policies),
+        **{"scenes": {}, "games": {}} | part.context,
     )
 
 
-def _answer(summary: pd.DataFrame, seeds: int) -> str:
-    """About GRIL and gril_plus where they flew, whichever method did best."""
+def _games(games: pd.DataFrame, summary: pd.DataFrame) -> _Part:
+    name, scores = games["environment"].iloc[0], summary.set_index("method")["score"].round(1)
+    results = ", ".join(f"{method} {score:g}" for method, score in scores.drop(RANDOM).items())
+    answer = f"In {name}, random play scores {scores[RANDOM]:g} on average; {results}."
+    table = {f"{name}: 95% intervals over training seeds": tables.game_table(summary)}
+    return _Part(
+        f"{answer} {_ONE_SEED}" if summary["seeds"].max() == 1 else answer,
+        table,
+        {"game_scores": partial(figures.game_scores, summary=summary)},
+        {"games": table, "cut_short": int(games["cut_short"].sum())},
+    )
+
+
+def _flights(rollouts: pd.DataFrame, summary: pd.DataFrame) -> _Part:
+    embedded = rollouts["simulator"].iloc[0] != "AirSimSimulator"
+    scenes, shown, drawings = {}, {}, {}
+    for index, (name, rows) in enumerate(summary.groupby("scene", sort=False)):
+        own = rollouts[rollouts["family"] == name]
+        units = "forests" if rows["forests"].iloc[0] > 1 else "starts"
+        over = f"seeds and {units}" if rows["seeds"].max() > 1 else f"{units}, for one seed"
+        shown[f"Scene {name}: % ± s.e. over {over}"] = tables.flight_table(rows)
+        scene = scenes[name] = {"table": tables.flight_table(rows, in_full=True), "over": over}
+        scene["about"] = _about(own, embedded) if len(own) else "Every forest above, together."
+        if own["shift"].nunique() > 1:
+            scene["shifts"] = tables.shift_table(own)
+        if len(own) and index < _MOST_MAPS:
+            scene |= {"figure": f"paths_{index + 1}", "forest": own["scene"].iloc[0]}
+            paths = own[(own["scene"] == scene["forest"]) & (own["seed"] == own["seed"].min())]
+            drawings[f"paths_{index + 1}"] = partial(
+                figures.paths_from_above, paths=paths, embedded=embedded
+            )
     flown = list(summary["method"])
     methods = [method for method in ("gril", "gril_plus") if method in flown] or flown[:1]
     sentences = [_verdict(name, summary[summary["method"] == name]) for name in methods]
-    if seeds == 1:
-        sentences.append(
-            "That is for one training seed, which cannot show a difference between methods; "
-            "set gril.seeds to 3 or more."
-        )
-    return " ".join(sentences)
+    sentences += [_ONE_SEED] * bool(summary["seeds"].max() == 1 and len(set(flown)) > 1)
+    return _Part(" ".join(sentences), shown, drawings, {"scenes": scenes})
 
 
-def _verdict(method: str, rows: pd.DataFrame) -> str:
+def _about(flights: pd.DataFrame, embedded: bool) -> str:
+    plan = (
+        f"Each policy flew {flights['rollout'].nunique()} rollout(s) from each of "
+        f"{flights['start'].nunique()} {flights['starts'].iloc[0]} starts, per forest and task."
+    )
+    if not embedded:
+        return f"A level of AirSim. {plan}"
+    if (forests := flights["scene"].nunique()) > 1:
+        return f"{forests} forests, each with a layout of its own. {plan}"
+    recipe = Recipe.model_validate_json(flights["recipe"].iloc[0])
+    things = ", ".join(
+        f"{count} {kind.replace('_', ' ')}" for kind, count in recipe.counts if count
+    )
+    fog = f" Fog halves the contrast in {recipe.look.fog:g} m." if recipe.look.fog else ""
+    return (
+        f"One forest, from seed {recipe.seed}: {things or 'an open field'}.{fog} The moving truck "
+        f"drives at {recipe.truck_speed:g} m/s. {plan}"
+    )
+
+
+def _verdict(method: str, every: pd.DataFrame) -> str:
+    """Fixed in advance, whichever method did best."""
     rates = "; ".join(
         " and ".join(f"{100 * row.completed:.0f}% of {row.task}" for row in group.itertuples())
-        + f" flights in the {scene} scene"
-        for scene, group in rows.groupby("scene")
+        + f" flights in {scene}"
+        for scene, group in every[every["task"] != BOTH].groupby("scene", sort=False)
     )
-    if rows["gain_low"].isna().all():
+    if every["gain_low"].isna().all():
         return f"{method} completes {rates}."
-    clear = rows[(rows["gain_low"] > 0) | (rows["gain_high"] < 0)]
+    clear = every[(every["gain_low"] > 0) | (every["gain_high"] < 0)]
     differences = ", ".join(f"{r.scene} {r.task} ({points(r.gain)})" for r in clear.itertuples())
-    where = f"in: {differences}" if differences else "nowhere"
     return (
-        f"{method} completes {rates}. By a 95% interval over seeds and starts, it differs from bc "
-        f"{where}."
+        f"{method} completes {rates}. By a 95% interval it differs from {every['baseline'].iloc[0]} "
+        f"{f'in: {differences}' if differences else 'nowhere'}."
     )
-
-
-def _table(summary: pd.DataFrame, in_full: bool = False) -> pd.DataFrame:
-    def with_error(row: pd.Series, name: str) -> str:
-        return f"{percent(row[name])} ± {percent(row[f'{name}_se'])}"
-
-    rows = []
-    for _, row in summary.iterrows():
-        cells = {
-            "Truck": row["task"],
-            "Method": row["method"],
-            "Completed": with_error(row, "completed"),
-            "Collided": with_error(row, "collision"),
-            "Timed out": with_error(row, "timeout"),
-            "Against bc": points(row["gain"]) if pd.isna(row["gain_low"]) else gain_interval(row),
-        }
-        if in_full:
-            seconds = f"{row['seconds_to_truck']:.1f} ± {row['seconds_to_truck_se']:.1f}"
-            cells["Seconds to truck"] = seconds.replace("nan", BLANK)
-            worst, best = row["completed_worst_seed"], row["completed_best_seed"]
-            if (summary["completed_worst_seed"] != summary["completed_best_seed"]).any():
-                cells["Over seeds"] = f"{100 * worst:.0f} to {100 * best:.0f}"
-            cells["Paper: completed / collided"] = _PUBLISHED.get(
-                (row["method"], row["task"]), BLANK
-            )
-        rows.append(cells)
-    return pd.DataFrame(rows)

@@ -96,7 +96,9 @@ def _built(recipe: Recipe) -> Scene:
     for kind in kinds:
         radius, height = (rng.uniform(*limits) for limits in _SIZES[kind])
         if (spot := _free_spot(rng, placed, radius, height)) is None:
-            raise InputError(f"The scene {recipe.name} has no room for every {kind}. Lower `counts`.")
+            raise InputError(
+                f"The scene {recipe.name} has no room for every {kind}. Lower `counts`."
+            )
         placed = np.vstack([placed, [*spot, radius, height]])
     scene = Scene(recipe, np.array(kinds), placed[:, :2], placed[:, 2], placed[:, 3], starts={})
     rng = np.random.RandomState(recipe.seed + 1)

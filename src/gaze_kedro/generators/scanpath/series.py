@@ -19,7 +19,7 @@ class Series:
         self.level, self.spread = trials.mean(values), trials.std(values)
         standard = np.nan_to_num(divide(trials.centre(values), self.spread[trials.trial]))
         self._shapes = standard[np.lexsort((standard, trials.trial))]
-        stage = _stage(trials)
+        stage = trials.doublings
         self._course = np.bincount(stage, standard) / np.bincount(stage)
         drift = standard - self._course[stage]
         earlier = np.nan_to_num(trials.previous(drift))
@@ -43,7 +43,7 @@ class Series:
         for rank in range(1, trials.lengths.max()):
             rows = trials.starts[trials.lengths > rank] + rank
             drift[rows] += self._memory * drift[rows - 1]
-        drift += self._course[np.minimum(_stage(trials), len(self._course) - 1)]
+        drift += self._course[np.minimum(trials.doublings, len(self._course) - 1)]
 
         # The drift decides the order of the values, and the donor their distribution's shape.
         quantile = np.empty(len(drift))
@@ -63,8 +63,3 @@ class Series:
         low, high = (np.searchsorted(self._scaled, values + edge) for edge in (-reach, reach))
         chosen = np.minimum(rng.integers(low, np.maximum(high, low + 1)), len(self._occurred) - 1)
         return np.where(np.isnan(values), np.nan, self._occurred[chosen])
-
-
-def _stage(trials: Segments) -> np.ndarray:
-    """0 for the first fixation, then a stage per doubling: most change comes early."""
-    return np.log2(trials.rank + 1).astype(int)

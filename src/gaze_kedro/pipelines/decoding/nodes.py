@@ -1,3 +1,4 @@
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -6,30 +7,28 @@ from gaze_kedro.compute.jobs import run_jobs
 from gaze_kedro.compute.options import ComputeOptions
 from gaze_kedro.compute.worker import Job, call_by_name
 from gaze_kedro.decoders.options import DecoderSpec, DecodingOptions
+from gaze_kedro.generators.base import GeneratorSpec
 from gaze_kedro.generators.synthesis import SynthesisOptions
 from gaze_kedro.pipelines.reuse import reused_report
 from gaze_kedro.prediction.preparation import preparation_of
 from gaze_kedro.prediction.saved import fit_for_saving
-from gaze_kedro.protocols.splits import SplitOptions, held_out_splits, iter_splits
+from gaze_kedro.protocols.splits import Split, SplitOptions, held_out_splits, iter_splits
 from gaze_kedro.readers.options import StudyOptions
 from gaze_kedro.readers.stimuli import Stimuli
 from gaze_kedro.reports.decoding import decoding_report
 from gaze_kedro.reports.page import Report
 from gaze_kedro.scanpaths.table import StudyInfo, target_of
+from gaze_kedro.scoring.augmentation import Augmenter
 from gaze_kedro.scoring.crossval import (
-    augmented_rounds,
     predict_rounds,
     real_rounds,
     usable_decoders,
 )
 from gaze_kedro.scoring.evidence import Examiner
-from gaze_kedro.scoring.explanations import (
-    accuracy_by_people,
-    accuracy_by_viewing,
-    feature_importance,
-)
+from gaze_kedro.scoring.learning_curves import GAIN_COLUMNS, accuracy_by_people, gain_by_people
 from gaze_kedro.scoring.metrics import metric_for
 from gaze_kedro.scoring.people import check_positive
+from gaze_kedro.scoring.reliance import cues, reliance
 from gaze_kedro.scoring.results import DecodingResults
 from gaze_kedro.scoring.scores import (
     KEY,
@@ -39,6 +38,7 @@ from gaze_kedro.scoring.scores import (
     score_predictions,
 )
 from gaze_kedro.scoring.verdict import judge, scope
+from gaze_kedro.scoring.viewing import accuracy_by_viewing
 
 
 def reach_verdict(
@@ -84,6 +84,7 @@ def decode_real_trials(
 
 
 def decode_with_synthetic_trials(
+    generator: GeneratorSpec,
     synthetic: pd.DataFrame,
     synthesis: SynthesisOptions,
     fixations: pd.DataFrame,
@@ -93,14 +94,18 @@ def decode_with_synthetic_trials(
     seed: int,
     compute: ComputeOptions,
     *decoders: DecoderSpec,
-) -> pd.DataFrame:
-    every = iter_splits(fixations, folds)
-    rounds = list(augmented_rounds(every, synthetic, synthesis, splits.pooled_repeats, seed))
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The predictions, and the gains with fewer people, for which a GAN is too slow."""
     specs = usable_decoders([options.bind(d, "task") for d in decoders], compute)
-    rows = predict_rounds(
-        rounds, specs, seed, compute, f"Decoding with {synthetic['generator'].iloc[0]}"
+    augmenter = Augmenter(generator, specs, synthesis, seed, compute)
+    rows = augmenter.predict(list(iter_splits(fixations, folds)), synthetic, splits.pooled_repeats)
+    traced = [s for s in specs if s is specs[0] or s.name in synthesis.curve_decoders]
+    gains = gain_by_people(
+        _first_splits(fixations, folds), replace(augmenter, decoders=traced), options
     )
-    return StudyInfo.of(fixations).mark(rows)
+    curve = pd.DataFrame([] if generator.is_slow else gains, columns=GAIN_COLUMNS)
+    mark = StudyInfo.of(fixations).mark
+    return mark(rows), mark(curve)
 
 
 def score_decoders(
@@ -121,6 +126,7 @@ def score_decoders(
 
 
 def explain_decoding(
+    features: pd.DataFrame,
     predictions: pd.DataFrame,
     headline: DecoderSpec,
     fixations: pd.DataFrame,
@@ -129,21 +135,24 @@ def explain_decoding(
     seed: int,
     compute: ComputeOptions,
 ) -> list[pd.DataFrame]:
-    """On the first of any repeated splits."""
-    folds = folds[folds["repeat"] == 0] if "repeat" in folds else folds
     headline = options.bind(headline, target_of(fixations))
-    splits, everyone = (
-        list(held_out_splits(fixations, folds)),
-        headline_predictions(predictions, headline.name),
-    )
+    splits = _first_splits(fixations, folds)
+    everyone = headline_predictions(predictions, headline.name)
     tables = [
-        feature_importance(splits, headline, seed, compute),
+        reliance(splits, headline, options.resamples, seed, compute),
+        cues(everyone, features, options.resamples, seed),
         accuracy_by_viewing(fixations, splits, headline, options.resamples, seed, compute),
         accuracy_by_people(
             splits, everyone[everyone["fold"] < len(splits)], headline, options, seed, compute
         ),
     ]
     return list(map(StudyInfo.of(fixations).mark, tables))
+
+
+def _first_splits(fixations: pd.DataFrame, folds: pd.DataFrame) -> list[Split]:
+    """The first of any repeated dealings is enough for a curve."""
+    first = folds[folds["repeat"] == 0] if "repeat" in folds else folds
+    return list(held_out_splits(fixations, first))
 
 
 def tabulate_features(
@@ -182,12 +191,14 @@ def write_decoding_report(
 ) -> Report:
     """`inputs` are the tables of `DecodingResults`, each decoder, and each generator's fits."""
     summaries = [inputs.pop(name) for name in list(inputs) if name.endswith(".training_summary")]
+    gains = [inputs.pop(name) for name in list(inputs) if name.endswith(".gain_by_people")]
     decoders = [inputs.pop(name) for name in list(inputs) if name.endswith(".decoder")]
     ran = {spec.name: spec for spec in decoders}
     results = DecodingResults(
         **inputs,
         decoders=[ran[name] for name in inputs["scores"]["decoder"].unique() if name in ran],
         fits=pd.concat(summaries) if summaries else None,
+        gains=[row for table in gains for row in table.to_dict("records")],
         options=options,
         seed=seed,
     )

@@ -13,28 +13,46 @@ def create_pipeline(generators: list[str], decoders: list[str]) -> Pipeline:
     branches = [
         step(
             nodes.decode_with_synthetic_trials,
-            [f"{name}.synthetic_scanpaths", "params:synthesis", *grid, *entries],
-            predictions,
+            [
+                f"{name}.generator",
+                f"{name}.synthetic_scanpaths",
+                "params:synthesis",
+                *grid,
+                *entries,
+            ],
+            [predictions, f"{name}.gain_by_people"],
             branch=name,
         )
         for name, predictions in zip(generators, augmented, strict=True)
     ]
     explanations = {
         "importance": "feature_importance",
+        "cues": "cues",
         "viewing": "accuracy_by_viewing",
         "by_people": "accuracy_by_people",
     }
-    summaries = [f"{name}.training_summary" for name in generators]
+    summaries = [
+        f"{n}.{part}" for n in generators for part in ("training_summary", "gain_by_people")
+    ]
     reported = {
         **{
             name: name
-            for name in ("fixations", "verdict", "scores", "controls", *entries, *summaries)
+            for name in (
+                "fixations",
+                "features",
+                "verdict",
+                "scores",
+                "controls",
+                *entries,
+                *summaries,
+            )
         },
         **explanations,
         "real_predictions": "real_only_predictions",
         "differences": "decoder_differences",
         "stimuli": "stimulus_pictures",
         "options": "params:decoding",
+        "synthesis": "params:synthesis",
         "seed": "params:seed",
         "compute": "params:compute",
     }
@@ -61,7 +79,7 @@ def create_pipeline(generators: list[str], decoders: list[str]) -> Pipeline:
             ),
             step(
                 nodes.explain_decoding,
-                [*headline, *study, "params:decoding", *RUN],
+                ["features", *headline, *study, "params:decoding", *RUN],
                 list(explanations.values()),
             ),
             step(

@@ -2,7 +2,9 @@ import pandas as pd
 
 from gaze_kedro.common.errors import InputError
 from gaze_kedro.compute.options import ComputeOptions
+from gaze_kedro.fidelity.membership import membership_risk
 from gaze_kedro.fidelity.summary import comparable_trials, fidelity_row
+from gaze_kedro.generators.base import GeneratorSpec
 from gaze_kedro.pipelines.reuse import reused_report
 from gaze_kedro.protocols.splits import POOLED, held_out_splits
 from gaze_kedro.reports.fidelity import fidelity_report
@@ -21,18 +23,22 @@ def require_held_out_trials(protocol: str) -> None:
 def judge_held_out_trials(
     fixations: pd.DataFrame, folds: pd.DataFrame, seed: int, compute: ComputeOptions
 ) -> pd.DataFrame:
-    return judge_synthetic_trials(None, fixations, folds, seed, compute)
+    row = fidelity_row(list(held_out_splits(fixations, folds)), None, seed, compute)
+    return StudyInfo.of(fixations).mark(row)
 
 
 def judge_synthetic_trials(
-    synthetic: pd.DataFrame | None,
+    generator: GeneratorSpec,
+    synthetic: pd.DataFrame,
     fixations: pd.DataFrame,
     folds: pd.DataFrame,
     seed: int,
     compute: ComputeOptions,
 ) -> pd.DataFrame:
     row = fidelity_row(list(held_out_splits(fixations, folds)), synthetic, seed, compute)
-    return StudyInfo.of(fixations).mark(row)
+    return StudyInfo.of(fixations).mark(
+        row.assign(**membership_risk(generator, fixations, seed, compute))
+    )
 
 
 def collect_fidelity(*rows: pd.DataFrame) -> pd.DataFrame:

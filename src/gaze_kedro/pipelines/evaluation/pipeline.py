@@ -8,7 +8,12 @@ def create_pipeline(generators: list[str]) -> Pipeline:
     study = ["fixations", "folds"]
     rows = [f"{name}.fidelity_scores" for name in generators]
     branches = [
-        step(nodes.judge_synthetic_trials, [f"{name}.synthetic_scanpaths", *study, *RUN], row, name)
+        step(
+            nodes.judge_synthetic_trials,
+            [f"{name}.generator", f"{name}.synthetic_scanpaths", *study, *RUN],
+            row,
+            name,
+        )
         for name, row in zip(generators, rows, strict=True)
     ]
     shown = [

@@ -2,7 +2,7 @@
 
 import torch
 
-_GAZE_SD = 10 / 224
+GAZE_SD = 10 / 224
 
 
 def mean_where_known(errors: torch.Tensor, gaze: torch.Tensor) -> torch.Tensor:
@@ -17,14 +17,14 @@ def _cell_centres(logits: torch.Tensor) -> torch.Tensor:
     return torch.cartesian_prod(axis, axis).flip(1)
 
 
-def log_gaussian(like: torch.Tensor, gaze: torch.Tensor) -> torch.Tensor:
+def log_gaussian(like: torch.Tensor, gaze: torch.Tensor, sd: float) -> torch.Tensor:
     """A flattened map for each gaze point, on the grid of `like`. It is 0 at the point."""
-    return -(_cell_centres(like) - gaze[..., None, :]).square().sum(dim=-1) / (2 * _GAZE_SD**2)
+    return -(_cell_centres(like) - gaze[..., None, :]).square().sum(dim=-1) / (2 * sd**2)
 
 
-def divergence(logits: torch.Tensor, gaze: torch.Tensor) -> torch.Tensor:
+def divergence(logits: torch.Tensor, gaze: torch.Tensor, sd: float = GAZE_SD) -> torch.Tensor:
     """KL(Gaussian gaze map ‖ spatial softmax of the logits)."""
-    target = log_gaussian(logits, gaze.nan_to_num()).log_softmax(dim=1)
+    target = log_gaussian(logits, gaze.nan_to_num(), sd).log_softmax(dim=1)
     errors = (target.exp() * (target - logits.flatten(1).log_softmax(dim=1))).sum(dim=1)
     return mean_where_known(errors, gaze)
 

@@ -4,16 +4,24 @@ import torch
 from torch import nn
 from torch.nn import functional
 
+from gaze_kedro.flight.actions import Actions
 from gaze_kedro.flight.learning.batches import Batch
 from gaze_kedro.flight.learning.encoder import Encoder
-from gaze_kedro.flight.learning.networks.base import Losses, Network, Output, Stage, two_layers
+from gaze_kedro.flight.learning.networks.base import (
+    Losses,
+    Network,
+    Output,
+    Stage,
+    convolution,
+    two_layers,
+)
 from gaze_kedro.flight.learning.networks.gaze_maps import (
+    GAZE_SD,
     divergence,
     mean_where_known,
     peak,
 )
 from gaze_kedro.flight.options import TrainingOptions
-from gaze_kedro.flight.rules import CONTROLS
 
 _REDUCED_CHANNELS = 16
 
@@ -23,55 +31,48 @@ class Tower(nn.Module):
 
     def __init__(self, options: TrainingOptions) -> None:
         super().__init__()
-        self.encoder = Encoder(options.encoder)
-        self.width = _REDUCED_CHANNELS * (-(-options.input_size // 16)) ** 2
-        self.reduce = nn.Sequential(
-            nn.Conv2d(self.encoder.channels[1], _REDUCED_CHANNELS, 1, bias=False),
-            nn.BatchNorm2d(_REDUCED_CHANNELS),
-            nn.ReLU(),
-            nn.Flatten(),
-        )
+        self.encoder = Encoder(options)
+        self.width = _REDUCED_CHANNELS * self.encoder.sides[1] ** 2
+        self.reduce = convolution(self.encoder.channels[1], _REDUCED_CHANNELS, 1)
 
     def forward(self, frames: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         fine, coarse = self.encoder(frames)
-        return fine, self.reduce(coarse)
+        return fine, self.reduce(coarse).flatten(1)
 
 
 class BehaviourCloning(Network):
-    def __init__(self, options: TrainingOptions) -> None:
-        super().__init__()
+    def __init__(self, options: TrainingOptions, actions: Actions) -> None:
+        super().__init__(options, actions)
         self.tower = Tower(options)
-        self.control_head = two_layers(self.tower.width, len(CONTROLS))
+        self.control_head = two_layers(self.tower.width, len(actions.names))
 
     def forward(self, frames: torch.Tensor) -> Output:
         return self.control_head(self.tower(frames)[1]), None
-
-    def stages(self) -> list[Stage]:
-        return [Stage("policy", [self], self._control_loss, {"control": 1})]
-
-    def _control_loss(self, batch: Batch) -> Losses:
-        return {"control": functional.mse_loss(self(batch.frames)[0], batch.controls)}
 
 
 class Gril(BehaviourCloning):
     """A second head predicts the gaze point."""
 
-    def __init__(self, options: TrainingOptions) -> None:
-        super().__init__(options)
+    def __init__(
+        self,
+        options: TrainingOptions,
+        actions: Actions,
+        control_weight: float = 0.9,
+        gaze_weight: float = 0.1,
+    ) -> None:
+        super().__init__(options, actions)
         self.gaze_head = two_layers(self.tower.width, 2)
+        self.loss_weights = {"control": control_weight, "gaze": gaze_weight}
 
     def forward(self, frames: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         features = self.tower(frames)[1]
         return self.control_head(features), 0.5 + self.gaze_head(features)
 
-    def stages(self) -> list[Stage]:
-        return [Stage("policy", [self], self._losses, {"control": 0.9, "gaze": 0.1})]
-
-    def _losses(self, batch: Batch) -> Losses:
+    def losses(self, batch: Batch) -> Losses:
         controls, gaze = self(batch.frames)
         errors = (gaze - batch.gaze.nan_to_num()).square().mean(dim=1)
         return {
-            "control": functional.mse_loss(controls, batch.controls),
+            "control": self.control_loss(controls, batch),
             "gaze": mean_where_known(errors, batch.gaze),
         }
 
@@ -79,22 +80,21 @@ class Gril(BehaviourCloning):
 class CoverageLoss(BehaviourCloning):
     """BC-CGL: a 1×1 convolution of the fine feature map must cover the gaze map."""
 
-    def __init__(self, options: TrainingOptions) -> None:
-        super().__init__(options)
+    def __init__(
+        self, options: TrainingOptions, actions: Actions, gaze_weight: float = 0.01
+    ) -> None:
+        super().__init__(options, actions)
         self.attention = nn.Conv2d(self.tower.encoder.channels[0], 1, 1)
+        self.loss_weights["gaze"] = gaze_weight
 
     def forward(self, frames: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         fine, features = self.tower(frames)
         return self.control_head(features), peak(self.attention(fine))
 
-    def stages(self) -> list[Stage]:
-        # The divergence is about a hundred times the control error, hence its small weight.
-        return [Stage("policy", [self], self._losses, {"control": 1, "gaze": 0.01})]
-
-    def _losses(self, batch: Batch) -> Losses:
+    def losses(self, batch: Batch) -> Losses:
         fine, features = self.tower(batch.frames)
         return {
-            "control": functional.mse_loss(self.control_head(features), batch.controls),
+            "control": self.control_loss(self.control_head(features), batch),
             "gaze": divergence(self.attention(fine), batch.gaze),
         }
 
@@ -104,7 +104,7 @@ class GazeNetwork(nn.Module):
 
     def __init__(self, options: TrainingOptions) -> None:
         super().__init__()
-        self.encoder = Encoder(options.encoder)
+        self.encoder = Encoder(options)
         self.readout = nn.Sequential(
             nn.Conv2d(sum(self.encoder.channels), _REDUCED_CHANNELS, 3, padding=1),
             nn.ReLU(),
@@ -118,10 +118,12 @@ class GazeNetwork(nn.Module):
 class Agil(BehaviourCloning):
     """A separately trained gaze network masks the frame for a second tower."""
 
-    def __init__(self, options: TrainingOptions) -> None:
-        super().__init__(options)
-        self.masked_tower = Tower(options)
-        self.gaze_network = GazeNetwork(options)
+    def __init__(
+        self, options: TrainingOptions, actions: Actions, gaze_sd: float = GAZE_SD
+    ) -> None:
+        super().__init__(options, actions)
+        self.masked_tower, self.gaze_network = Tower(options), GazeNetwork(options)
+        self._gaze_sd = gaze_sd
 
     def forward(self, frames: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         with torch.no_grad():
@@ -135,8 +137,8 @@ class Agil(BehaviourCloning):
         policy = [self.tower, self.masked_tower, self.control_head]
         return [
             Stage("gaze network", [self.gaze_network], self._gaze_loss, {"gaze": 1}),
-            Stage("policy", policy, self._control_loss, {"control": 1}),
+            Stage("policy", policy, self.losses, self.loss_weights),
         ]
 
     def _gaze_loss(self, batch: Batch) -> Losses:
-        return {"gaze": divergence(self.gaze_network(batch.frames), batch.gaze)}
+        return {"gaze": divergence(self.gaze_network(batch.frames), batch.gaze, self._gaze_sd)}

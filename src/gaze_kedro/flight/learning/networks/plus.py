@@ -1,115 +1,198 @@
-"""`gril_plus`, and `bc_plus`: the same policy without gaze."""
+"""`gril_plus` and `bc_plus`: find the target's bearing, then take the clearest course near it.
 
-from typing import Any
+Both are judged direction by direction with the same weights, so that what one flight shows of a
+trunk on the left holds for a trunk anywhere.
+"""
 
+from typing import NamedTuple
+
+import numpy as np
 import torch
 from torch import nn
 from torch.nn import functional
 
-from gaze_kedro.flight.learning.batches import Batch, is_advancing
+from gaze_kedro.flight import rules
+from gaze_kedro.flight.actions import STICKS, Actions
+from gaze_kedro.flight.learning.batches import Augmentation, Batch, is_following
 from gaze_kedro.flight.learning.encoder import Encoder
-from gaze_kedro.flight.learning.networks.base import Losses, Network, Stage, two_layers
-from gaze_kedro.flight.learning.networks.gaze_maps import (
-    divergence,
-    peak,
-)
+from gaze_kedro.flight.learning.frames import TrainingSet
+from gaze_kedro.flight.learning.networks.base import Losses, Network, Step, convolution
+from gaze_kedro.flight.learning.networks.gaze_maps import divergence, peak
+from gaze_kedro.flight.learning.scenery import Scenery
 from gaze_kedro.flight.options import TrainingOptions
-from gaze_kedro.flight.rules import CONTROLS
 
-_CHANNELS = 32
-_LEVELS = torch.linspace(-1, 1, 67)
-_LABEL_SD, _MODE_SD, _SHARPNESS = 0.03, 0.06, 20
-# A faint sighting is enough to advance. Each one buys five more frames, up to two seconds.
-_SIGHTING, _FRAMES_BOUGHT, _PATIENCE = 0.15, 5, 20
-_WEIGHTS = {"control": 0.02, "advance": 0.01, "gaze": 0.01}
+_CHANNELS, _HUES, _DIRECTIONS_A_COLUMN, _NEVER = 32, 8, 4, -30.0
+_LABEL_SD, _TARGET_SD, _SHARPNESS = 0.035, 0.05, 4
+# Each sighting buys five more frames of following, up to two and a half seconds.
+_FRAMES_BOUGHT, _PATIENCE = 5, 25
+# The longer a search lasts, the fainter a sighting will do. A full turn takes about 70 frames.
+_SEARCH_HALF_LIFE, _LONGEST_SEARCH = 50, 150
+_TRACKING_SD, _TRACKING_BONUS = 0.15, 2.0
+# The share of a bearing that a step of turning toward it leaves.
+_BEARING_LEFT = float(1 - rules.YAW_PER_RADIAN * rules.FULL_TURN * rules.STEP_SECONDS)
+_HEIGHT_HOLD, _HEIGHT_MEMORY = 0.075, 0.99
+# Adam moves a weight by about the learning rate a step, which is too slow for these few.
+_QUICKLY = 10
 
 
-class BcPlus(Network):
-    """Picks each stick's likeliest level, where a mean of left and right would hit the trunk.
+class View(NamedTuple):
+    """`target`, `clearance` and `slowing` have a column per direction."""
 
-    One set of sticks turns on the spot and one advances. The memory counts the frames for which
-    it will go on advancing, so that a truck which slips behind a trunk starts no new search.
-    """
+    target: torch.Tensor
+    clearance: torch.Tensor
+    slowing: torch.Tensor
+    throttle: torch.Tensor
+    gaze: torch.Tensor
 
-    memory_size = 1
-    levels: torch.Tensor
-    neighbours: torch.Tensor
 
-    def __init__(self, options: TrainingOptions) -> None:
-        super().__init__()
-        self.encoder = Encoder(options.encoder)
-        self.mix = _convolution(sum(self.encoder.channels), 3, 1, 1)
-        # Halves the rows and keeps every column: steering depends on bearing.
-        self.reduce = _convolution(_CHANNELS, (4, 3), (2, 1), (0, 1))
-        side = options.input_size // 8
-        width = _CHANNELS * (side // 2 - 1) * side
-        self.control_head = two_layers(width, 1 + 2 * len(CONTROLS) * len(_LEVELS))
-        self.register_buffer("levels", _LEVELS.clone())
-        neighbours = _log_bell(_LEVELS, _LEVELS, _MODE_SD).exp()
-        self.register_buffer("neighbours", neighbours * (neighbours > 1e-6))
+class Plus(Network):
+    """The memory holds its patience, the target's bearing, its own descent, and each clearance."""
 
-    def act(
-        self, frames: torch.Tensor, memory: torch.Tensor
-    ) -> tuple[torch.Tensor, torch.Tensor | None, torch.Tensor]:
-        features, advance, logits = self._heads(frames)
-        memory = torch.where(advance.sigmoid() > _SIGHTING, memory + _FRAMES_BOUGHT, memory - 1)
-        memory = memory.clamp(0, _PATIENCE)
-        density = _of_mode(logits, memory > 0).softmax(dim=2) @ self.neighbours
-        controls = (_SHARPNESS * (density + 1e-12).log()).softmax(dim=2) @ self.levels
-        return controls, self._gaze(features), memory
+    bearings: torch.Tensor
 
-    def stages(self) -> list[Stage]:
-        return [Stage("policy", [self], self._losses, _WEIGHTS)]
+    def __init__(
+        self,
+        options: TrainingOptions,
+        actions: Actions,
+        gaze_weight: float = 0.5,
+        caution: float = 1.0,
+        smoothing: float = 0.4,
+        sighting: float = 0.6,
+        haste: float = 1.0,
+        bonus: float = 1.0,
+        half: float = 70,
+        patience: float = 25,
+        scenery: dict[str, float] | None = None,
+    ) -> None:
+        if actions != STICKS:
+            raise TypeError(f"it steers a drone, and these actions are {actions}")
+        super().__init__(options, actions)
+        self.loss_weights = {"control": 1, "target": 1, "search": 1, "speed": 30}
+        self.loss_weights["gaze"] = gaze_weight
+        self._caution, self._smoothing, self._sighting = caution, smoothing, sighting
+        self._bonus, self._half, self._pat = bonus, half, patience
+        self._haste, self._scenery = haste, Scenery(**scenery or {})
 
-    def _heads(self, frames: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
-        features = self.mix(self.encoder.stacked(frames))
-        outputs = self.control_head(self.reduce(features).flatten(1))
-        return features, outputs[:, :1], outputs[:, 1:].unflatten(1, (2, len(CONTROLS), -1))
-
-    def _losses(self, batch: Batch) -> Losses:
-        features, advance, logits = self._heads(batch.frames)
-        advancing = is_advancing(batch.controls)[:, None]
-        wanted = _log_bell(batch.controls, self.levels, _LABEL_SD).softmax(dim=2)
-        predicted = _of_mode(logits, advancing).log_softmax(dim=2)
-        # A frame whose target was hidden teaches how to advance, but not when.
-        advance_loss = functional.binary_cross_entropy_with_logits(
-            advance, advancing.float(), weight=(~batch.hidden[:, None]).float()
+        self.encoder = Encoder(options)
+        side, wide = self.encoder.sides[0], 2 * _CHANNELS
+        self._margin = side // 4
+        self.mix = convolution(sum(self.encoder.channels), _CHANNELS, 3, 1, 1)
+        self.gaze_head = nn.Conv2d(_CHANNELS, 1, 1)
+        last = nn.Conv2d(_CHANNELS, _DIRECTIONS_A_COLUMN, 1)
+        nn.init.constant_(last.bias, -6)  # type: ignore[arg-type]
+        self.target_head = nn.Sequential(convolution(_CHANNELS, _CHANNELS, 3, 1, 1), last)
+        self.paint = nn.Sequential(
+            nn.AvgPool2d(2), convolution(3, _HUES, 1), nn.Conv2d(_HUES, 1, 1), nn.MaxPool2d(8, 4, 2)
         )
+        self.columns = nn.Sequential(
+            convolution(_CHANNELS, wide, (side, 3), 1, (0, 1 + self._margin)),
+            convolution(wide, wide, (1, 5), 1, (0, 2)),
+            convolution(wide, wide, (1, 5), 1, (0, 2)),
+        )
+        self.course_head = nn.Conv2d(wide, 2 * _DIRECTIONS_A_COLUMN, 1)
+        self.throttle_head = nn.Linear(wide, 1)
+        nn.init.zeros_(self.throttle_head.weight)
+
+        count = _DIRECTIONS_A_COLUMN * (side + 2 * self._margin)
+        across = (torch.arange(count) + 0.5 - count / 2) * 2 / (_DIRECTIONS_A_COLUMN * side)
+        self.register_buffer("bearings", across.atan())
+        self.search_turn = nn.Parameter(torch.zeros(1))
+        # Logarithms: the pull toward the target, cruising speed, its loss in turns, search speed.
+        self.habits = nn.Parameter(torch.tensor([10, 0.5, 1, 0.1]).log() / _QUICKLY)
+        self.memory_size = 3 + count
+
+    def augmentation(self, data: TrainingSet, rng: np.random.Generator) -> Augmentation:
+        return self._scenery.painter(data, rng)
+
+    def view(self, frames: torch.Tensor) -> View:
+        features = self.mix(self.encoder.stacked(frames))
+        beyond = _DIRECTIONS_A_COLUMN * self._margin
+        # A place must have both the target's shape and its paint, so that strange shapes do not pass.
+        painted = functional.logsigmoid(_QUICKLY * self.paint(frames[:, -3:]))
+        target = _by_direction((self.target_head(features) + painted).logsumexp(dim=2))
+        columns = self.columns(features)
+        clearance, slowing = map(_by_direction, self.course_head(columns)[:, :, 0].chunk(2, dim=1))
+        return View(
+            functional.pad(target, (beyond, beyond), value=_NEVER),
+            clearance,
+            slowing,
+            self.throttle_head(columns.mean(dim=(2, 3))) / _QUICKLY,
+            self.gaze_head(features),
+        )
+
+    def losses(self, batch: Batch) -> Losses:
+        view, (roll, pitch, throttle, yaw) = self.view(batch.frames), batch.controls.split(1, dim=1)
+        speed, bearing = torch.hypot(roll, pitch), yaw / rules.YAW_PER_RADIAN
+        following = is_following(batch.controls)[:, None]
+        seen = batch.target[:, None].isfinite()
+        where = self._bell((2 * batch.target[:, None].nan_to_num() - 1).atan(), _TARGET_SD)
+        found, none = _with_none(view.target)
+        courses = self._courses(view.clearance, bearing).log_softmax(dim=1)
+        wanted = self._bell(torch.atan2(roll, pitch))
+        misses = functional.kl_div(courses, wanted, reduction="none").sum(dim=1, keepdim=True)
+        speeds = self._speed(view, bearing, following)
         return {
-            "control": functional.kl_div(predicted, wanted, reduction="batchmean") / len(CONTROLS),
-            "advance": advance_loss,
-            **self._gaze_loss(features, batch),
+            "control": (misses * following).sum() / following.sum().clamp(min=1),
+            "target": -torch.where(seen, (where * found).sum(dim=1, keepdim=True), none).mean(),
+            # The median, since a mean of searches to the left and to the right would be no turn.
+            "search": ((_QUICKLY * self.search_turn - yaw).abs() * ~following).mean(),
+            "speed": ((speeds - speed).square() + (view.throttle - throttle).square()).mean(),
+            "gaze": divergence(view.gaze, batch.gaze),
         }
 
-    def _gaze(self, features: torch.Tensor) -> torch.Tensor | None:
-        return None
+    def act(self, frames: torch.Tensor, memory: torch.Tensor) -> Step:
+        view = self.view(frames)
+        patience, bearing, descent, clearance = memory.split([1, 1, 1, len(self.bearings)], dim=1)
+        patience, bearing = self._track(view.target, patience, bearing)
+        following = patience > 0
+        search = _QUICKLY * self.search_turn
+        clearance = torch.lerp(view.clearance, clearance, self._smoothing)
+        course = self._likeliest(self._courses(self._caution * clearance, bearing * following))
+        speed = self._haste * self._speed(view, bearing, following)
+        # Strange scenery misleads it about its height, so it also undoes its own descents.
+        throttle = view.throttle - _HEIGHT_HOLD * descent
+        yaw = torch.where(following, rules.YAW_PER_RADIAN * bearing, search)
+        controls = torch.cat([speed * course.sin(), speed * course.cos(), throttle, yaw], dim=1)
+        memory = torch.cat([patience, bearing, _HEIGHT_MEMORY * descent + throttle, clearance], 1)
+        return controls, peak(view.gaze), memory
 
-    def _gaze_loss(self, features: torch.Tensor, batch: Batch) -> Losses:
-        return {}
+    def _track(
+        self, target: torch.Tensor, patience: torch.Tensor, bearing: torch.Tensor
+    ) -> tuple[torch.Tensor, torch.Tensor]:
+        """A truck that slips behind a trunk starts no new search. Below zero, patience counts one."""
+        expected = _BEARING_LEFT * bearing
+        near = (-(((self.bearings - expected) / _TRACKING_SD) ** 2) / 2).exp() * (patience > 0)
+        found, none = _with_none(target + self._bonus * near)
+        seen = 1 - none.exp() > self._sighting * 0.5 ** (-patience.clamp(max=0) / self._half)
+        patience = torch.where(seen, patience.clamp(min=0) + _FRAMES_BOUGHT, patience - 1)
+        bearing = torch.where(seen, self._likeliest(found), expected)
+        return patience.clamp(-_LONGEST_SEARCH, self._pat), bearing
+
+    def _courses(self, clearance: torch.Tensor, bearing: torch.Tensor) -> torch.Tensor:
+        return clearance - (_QUICKLY * self.habits[0]).exp() * (self.bearings - bearing).square()
+
+    def _speed(self, view: View, bearing: torch.Tensor, following: torch.Tensor) -> torch.Tensor:
+        _, cruise, loss_in_turns, searching = (_QUICKLY * self.habits).exp().unbind()
+        slowing = (self._bell(bearing) * view.slowing).sum(dim=1, keepdim=True).sigmoid()
+        speed = cruise * (-loss_in_turns * bearing.square()).exp() * (1 - slowing / 2)
+        return torch.where(following, speed, searching)
+
+    def _bell(self, bearing: torch.Tensor, sd: float = _LABEL_SD) -> torch.Tensor:
+        # The floor keeps products clear of subnormal numbers, which are very slow.
+        return (-((self.bearings - bearing) / sd).square() / 2).clamp(min=_NEVER).softmax(dim=1)
+
+    def _likeliest(self, logits: torch.Tensor) -> torch.Tensor:
+        """The mean near the best direction only: a mean of left and right would hit the trunk."""
+        best = self.bearings[logits.argmax(dim=1, keepdim=True)]
+        near = logits - ((self.bearings - best) / (_SHARPNESS * _LABEL_SD)) ** 4
+        return near.softmax(dim=1) @ self.bearings[:, None]
 
 
-class GrilPlus(BcPlus):
-    """The features that steer must also predict the gaze map."""
-
-    def __init__(self, options: TrainingOptions) -> None:
-        super().__init__(options)
-        self.gaze_head = nn.Conv2d(_CHANNELS, 1, 1)
-
-    def _gaze(self, features: torch.Tensor) -> torch.Tensor:
-        return peak(self.gaze_head(features))
-
-    def _gaze_loss(self, features: torch.Tensor, batch: Batch) -> Losses:
-        return {"gaze": divergence(self.gaze_head(features), batch.gaze)}
+def _by_direction(columns: torch.Tensor) -> torch.Tensor:
+    return columns.transpose(1, 2).flatten(1)
 
 
-def _convolution(channels: int, *kernel_stride_padding: Any) -> nn.Module:
-    convolution = nn.Conv2d(channels, _CHANNELS, *kernel_stride_padding, bias=False)  # type: ignore[misc]
-    return nn.Sequential(convolution, nn.BatchNorm2d(_CHANNELS), nn.ReLU())
-
-
-def _log_bell(values: torch.Tensor, levels: torch.Tensor, sd: float) -> torch.Tensor:
-    return -((values[..., None] - levels) / sd).square() / 2
-
-
-def _of_mode(logits: torch.Tensor, advancing: torch.Tensor) -> torch.Tensor:
-    return torch.where(advancing[..., None], logits[:, 1], logits[:, 0])
+def _with_none(target: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+    """The log probability of the target in each direction, and in none."""
+    logs = functional.pad(target, (0, 1)).log_softmax(dim=1)
+    return logs[:, :-1], logs[:, -1:]
