@@ -1,4 +1,4 @@
-PYTHON ?= $(shell command -v python3.11 >/dev/null && python3.11 -V >/dev/null 2>&1 && echo python3.11 || echo python3)
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 
 DATA ?= ../shared/data

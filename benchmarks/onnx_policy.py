@@ -8,7 +8,8 @@ from benchmarks.common import seconds
 from gaze_kedro.compute.worker import quietly
 from gaze_kedro.datasets import PoliciesDataset
 from gaze_kedro.flight.learning.acting import Actor
-from gaze_kedro.flight.learning.export import export_policy, one_thread_session
+from gaze_kedro.flight.learning.export import export_policy
+from gaze_kedro.flight.learning.exported import one_thread_session
 from gaze_kedro.flight.simulator import ForestSimulator
 
 FRAMES = 200

@@ -14,19 +14,22 @@ from joblib import Parallel, cpu_count, delayed
 from PIL import Image
 
 from benchmarks.commands import empty_folder
-from benchmarks.common import in_new_process
+from benchmarks.common import in_new_process, shipped
 from gaze_kedro.compute.options import ComputeOptions
 from gaze_kedro.compute.seeds import derive_seed
+from gaze_kedro.flight.actions import STICKS
 from gaze_kedro.flight.demonstrations.logs import GAZE, read_logs
 from gaze_kedro.flight.demonstrations.scripted import record_scripted_flights
 from gaze_kedro.flight.learning.frames import pack_frames, shrink
 from gaze_kedro.flight.learning.policy import Policy
-from gaze_kedro.flight.options import FlightOptions, GrilOptions, SimulatorSpec
+from gaze_kedro.flight.options import FlightOptions, GrilOptions, MethodSpec, SimulatorSpec
 from gaze_kedro.flight.rules import CONTROLS
 from gaze_kedro.flight.schedule import fly_all, train_all
+from gaze_kedro.flight.world.recipes import SceneSpec
 from gaze_kedro.pipelines.gril.nodes import fetch_pretrained_encoder
 
-METHODS = ("agil", "gril", "bc", "bc_cgl")
+METHODS = [shipped(f"{name}.method") for name in ("agil", "gril", "bc", "bc_cgl")]
+SCENES = [SceneSpec(name=name, like=name) for name in ("seen", "unseen")]
 SIMULATOR = SimulatorSpec(model="gaze_kedro.flight.simulator.ForestSimulator")
 PLAN = FlightOptions(starts="validation")
 UNCACHED = ComputeOptions()
@@ -55,12 +58,12 @@ class Frames:
         return len(self.frames)
 
     def __getitem__(self, index: int) -> tuple[np.ndarray, ...]:
-        from gaze_kedro.flight.learning.batches import mirror_at_random
+        from gaze_kedro.flight.learning.batches import Draft, mirror_at_random
 
         rng = np.random.default_rng()
         frame = self.frames[[index]]
         controls, gaze = self.controls[[index]], self.gaze[[index]]
-        mirror_at_random(frame, controls, gaze, rng)
+        mirror_at_random(Draft(frame[None], controls, controls.copy(), gaze[None], None), rng)
         gain = np.float32(rng.lognormal(0, 0.15) * rng.lognormal(0, 0.05, (3, 1, 1)) / 255)
         return np.minimum(frame[0].transpose(2, 0, 1) * gain, 1), controls[0], gaze
 
@@ -70,19 +73,19 @@ def train_plainly(rows: pd.DataFrame, encoder: bytes, options: GrilOptions) -> l
     return Parallel(-1)(delayed(train_one)(name, frames, encoder, options) for name in METHODS)
 
 
-def train_one(method: str, frames: Frames, encoder: bytes, options: GrilOptions) -> float:
+def train_one(method: MethodSpec, frames: Frames, encoder: bytes, options: GrilOptions) -> float:
     """The control loss at the end of its training."""
     import safetensors.torch
     import torch
 
+    from gaze_kedro.flight.learning.acting import build_network
     from gaze_kedro.flight.learning.batches import Batch
     from gaze_kedro.flight.learning.encoder import Encoder
-    from gaze_kedro.flight.learning.networks import NETWORKS
 
     settings = options.training
     order = torch.utils.data.RandomSampler(frames, num_samples=settings.steps * settings.batch_size)
     loader = torch.utils.data.DataLoader(frames, settings.batch_size, sampler=order)
-    network = NETWORKS[method](settings)
+    network = build_network(method, settings, STICKS)
     for module in network.modules():
         if isinstance(module, Encoder):
             module.load_state_dict(safetensors.torch.load(encoder))
@@ -98,7 +101,7 @@ def train_one(method: str, frames: Frames, encoder: bytes, options: GrilOptions)
         )
         history = []
         for tensors in loader:
-            losses = stage.losses(Batch(*tensors, hidden=None))
+            losses = stage.losses(Batch(*tensors, target=None))
             optimiser.zero_grad()
             sum(stage.weights[name] * loss for name, loss in losses.items()).backward()
             optimiser.step()
@@ -108,7 +111,7 @@ def train_one(method: str, frames: Frames, encoder: bytes, options: GrilOptions)
 
 
 def fly(policy: Policy) -> list[str]:
-    return list(fly_all([policy], SIMULATOR, PLAN, UNCACHED)["outcome"])
+    return list(fly_all([policy], SIMULATOR, SCENES, PLAN, UNCACHED)["outcome"])
 
 
 def fly_plainly(policy: Policy) -> list[str]:
@@ -124,9 +127,9 @@ def fly_plainly(policy: Policy) -> list[str]:
 def fly_some(policy: Policy, flights: list[tuple]) -> list[str]:
     import torch
 
-    from gaze_kedro.flight.learning.acting import load_network
+    from gaze_kedro.flight.learning.acting import Agent
 
-    network, outcomes = load_network(policy), []
+    network, outcomes = Agent(policy).network, []
     for flight in flights:
         scene, task, starts, start, _ = flight
         simulator = SIMULATOR.build(scene)
@@ -161,7 +164,7 @@ def main() -> None:
         f"final control error {np.mean(losses):.4f} against {np.mean(plain_losses):.4f}",
         flush=True,
     )
-    gril = policies[METHODS.index("gril")]
+    gril = next(policy for policy in policies if policy.method == "gril")
     (fast, flown), (slow, plain) = (in_new_process(side, gril) for side in (fly, fly_plainly))
     print(
         f"{len(flown)} flights: {fast:.0f} s against {slow:.0f} s, ratio {slow / fast:.2f}; "

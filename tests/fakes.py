@@ -36,6 +36,28 @@ class Copier:
         return rows
 
 
+class Leaker(Copier):
+    """Random trials, but for the one thing that it takes from the real ones."""
+
+    def __init__(self, leak=None):
+        super().__init__()
+        self.leak = leak
+
+    def sample(self, trials_per_task, seed):
+        rows, rng = super().sample(trials_per_task, seed), np.random.default_rng(seed)
+        if self.leak == "places":
+            rows[["x", "y"]] = rng.permutation(rows[["x", "y"]].to_numpy())
+        elif self.leak == "paths":
+            rows[["x", "y"]] += rng.uniform(-300, 300, (len(rows), 2))[rows["trial"]]
+        else:
+            rows[["x", "y"]] = rng.uniform(0, 1000, (len(rows), 2))
+        if self.leak != "pupil":
+            rows["pupil"] = rng.uniform(2, 6, len(rows))[rows["trial"]]
+        if self.leak != "durations":
+            rows["duration"] = rng.uniform(150, 450, len(rows))[rows["trial"]]
+        return rows
+
+
 class ShortChanger(Copier):
     def sample(self, trials_per_task, seed):
         return super().sample(dict.fromkeys(trials_per_task, 1), seed)

@@ -139,7 +139,9 @@ def init(folder: Path) -> None:
 @click.option("--gaze", type=click.Choice(["lsl", "mouse", "none"]), required=True)
 @click.option("--flights", type=click.IntRange(1), default=90, show_default=True)
 @click.option("--stream", help="The LSL stream's name; by default the first of type Gaze.")
-@click.option("--channels", type=(int, int), default=(0, 1), help="The stream's x and y channels.")
+@click.option(
+    "--channels", type=(int, int), help="Its x and y channels; by default, as it labels them."
+)
 @click.option("--from-bottom", is_flag=True, help="The stream's y runs upward.")
 @_as_one_message()
 def record(
@@ -147,19 +149,21 @@ def record(
     gaze: str,
     flights: int,
     stream: str | None,
-    channels: tuple[int, int],
+    channels: tuple[int, int] | None,
     from_bottom: bool,
 ) -> None:
     """Fly the catalog's simulator yourself, and add each completed flight to FOLDER."""
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
     if not (find_spec("pygame") and find_spec("pylsl")):
         raise InputError("Recording needs two more packages: pip install pygame-ce pylsl")
+    from gaze_kedro.flight.options import SimulatorSpec
     from gaze_kedro.flight.recorder.gaze import MouseGaze, NoGaze, StreamGaze
     from gaze_kedro.flight.recorder.window import Recorder
 
     with KedroSession.create() as run:
         catalog = cast(KedroSession, run).load_context().catalog
-    spec = catalog.load("simulator")
+    if not isinstance(spec := catalog.load("simulator"), SimulatorSpec):
+        raise InputError("Only flights can be recorded, and the catalog's simulator is a game.")
     source = (
         StreamGaze(stream, channels, from_bottom)
         if gaze == "lsl"

@@ -52,7 +52,7 @@ class World:
         self.flavour, self.movable, self.alpha, self.calls_left = flavour, True, False, np.inf
         self.truck, self.truck_heading = np.zeros(3), 0.0
         self.paused, self.clock, self.resets, self.pictures = False, 0, 0, 0
-        self.owed_reply = None
+        self.owed_reply, self.clock_speed, self.seconds = None, 1, 0.0
         self.reset()
 
     def ping(self):
@@ -104,7 +104,9 @@ class World:
         return True
 
     def simContinueForTime(self, seconds):
-        for _ in range(round(seconds / rules.STEP_SECONDS)):
+        """The seconds are the wall's."""
+        before, self.seconds = self.seconds, self.seconds + seconds * self.clock_speed
+        for _ in range(*(int(t / rules.STEP_SECONDS + 0.01) for t in (before, self.seconds))):
             if self.next_pose:
                 (place, heading), self.next_pose = self.next_pose, None
                 self.flight.pose = Pose(swap(place + SPAWN), heading)
@@ -112,6 +114,9 @@ class World:
             if self.flight.outcome == "collision":
                 self._collide()
         self.paused = True
+
+    def getMultirotorState(self, vehicle):
+        return {"timestamp": round(self.seconds * 1e9)}
 
     def simGetCollisionInfo(self, vehicle):
         collided, self.collided = self.collided, False
@@ -123,7 +128,9 @@ class World:
         self.pictures += 1
         if self.pictures % 7 < 2:
             return [{"image_data_uint8": b"", "width": 0, "height": 0}]
-        frame = camera_for(self.flight.scene.recipe).frame(self.flight.pose, swap(self.truck), self.truck_heading)
+        frame = camera_for(self.flight.scene.recipe).frame(
+            self.flight.pose, swap(self.truck), self.truck_heading
+        )
         if self.alpha:
             frame = np.dstack([frame, np.full_like(frame[..., 0], 255)])
         elif self.flavour == "airsim":

@@ -75,6 +75,26 @@ def test_a_collision_counts_even_if_another_reader_cleared_it(server):
         assert begin(remote)[1]["outcome"] == remote.step(np.zeros(4))[-1]["outcome"] == "flying"
 
 
+@pytest.mark.parametrize("clock_speed", [0.25, 3])
+def test_a_step_is_a_tenth_of_a_second_at_any_clock_speed(server, clock_speed):
+    server.world.clock_speed = clock_speed
+    with connect(server) as remote:
+        begin(remote)
+        remote.step(np.zeros(4))
+        start = server.world.seconds
+        for _ in range(10):
+            remote.step(np.zeros(4))
+    assert server.world.seconds - start == pytest.approx(1, abs=0.01)
+
+
+def test_a_truck_that_stops_obeying_stops_the_flight(server):
+    with connect(server) as remote:
+        begin(remote, task="moving")
+        server.world.movable = False
+        with pytest.raises(InputError, match="ID name"):
+            remote.step(np.zeros(4))
+
+
 def test_four_channels_give_the_same_picture(server):
     with connect(server) as remote:
         three = begin(remote)[0]

@@ -84,7 +84,7 @@ def test_flights_on_the_cluster_are_those_flown_here(project, cluster, encoder_f
     gril = {"encoder_weights": encoder_file, "methods": ["gril_plus"]}
     project.run("gril", gril=gril, compute={"cache": None})
     expected = project.table("flights.csv")
-    monkeypatch.setattr("gaze_kedro.flight.rollouts._Rollout", None)
+    monkeypatch.setattr("gaze_kedro.flight.rollouts.Episode", None)
     project.run("gril", gril=gril, compute={"scheduler": cluster[0]})
     pd.testing.assert_frame_equal(project.table("flights.csv"), expected, check_exact=True)
 

@@ -28,4 +28,4 @@ def data(scripted_folder, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def encoder(encoder_file):
-    return fetch_encoder(TrainingOptions().encoder, encoder_file)
+    return fetch_encoder(TrainingOptions(), encoder_file)

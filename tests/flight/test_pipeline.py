@@ -22,7 +22,12 @@ def test_the_command_trains_flies_and_reports(project, encoder_file):
     assert set(flights["outcome"]) <= {"completed", "collision", "timeout"}
     assert (flights[["seconds", "path_m"]] > 0).all(axis=None)
     assert set(flights["gaze"]) == {"scripted"}
-    assert len(list(project.folder.glob("data/01_raw/**/log.csv"))) == 2
+    assert len(list(project.folder.glob("data/01_raw/**/log.csv"))) == 3
+    assert list(project.table("held_out_errors.csv")["method"]) == [
+        "gril_plus",
+        "bc",
+        "(a constant)",
+    ]
     assert len(list(project.folder.glob("data/06_models/**/seed_0.safetensors"))) == 2
     assert project.page("flight.html").count("data:image/webp") == 2
 
@@ -42,7 +47,9 @@ def test_test_starts_serve_only_the_final_flights_and_a_rerun_trains_nothing(
     resets, trained, reset, train = [], [], ForestSimulator.reset, training.train_policy
 
     def watched_reset(self, *, seed, options):
-        resets.append((self.scene.recipe.name, options["starts"], options.get("task"), len(trained)))
+        resets.append(
+            (self.scene.recipe.name, options["starts"], options.get("task"), len(trained))
+        )
         return reset(self, seed=seed, options=options)
 
     monkeypatch.setattr(ForestSimulator, "reset", watched_reset)

@@ -8,11 +8,15 @@ import time
 from types import SimpleNamespace
 
 import numpy as np
+import pygame
 import pytest
 
 from gaze_kedro.flight.demonstrations.logs import read_logs
-from gaze_kedro.flight.recorder.gaze import align
+from gaze_kedro.flight.recorder.gaze import NoGaze, align
 from gaze_kedro.flight.recorder.sticks import gamepad_sticks
+from gaze_kedro.flight.recorder.window import Recorder
+from gaze_kedro.flight.simulator import ForestSimulator
+from tests.support import read
 
 NEAR_THE_TRUCK = """
 import numpy as np
@@ -37,7 +41,7 @@ KnownPeers = {127.0.0.1}
 """
 TRACKER = """
 import time, pylsl
-outlet = pylsl.StreamOutlet(pylsl.StreamInfo("test tracker", "Gaze", 3, 100, "float32", "test"))
+outlet = pylsl.StreamOutlet(pylsl.StreamInfo("test tracker", "gaze", 3, 100, "float32", "test"))
 for _ in range(20000):
     outlet.push_sample([1.0, 0.5, 0.75])
     time.sleep(0.01)
@@ -123,6 +127,21 @@ def test_gaze_comes_from_an_lsl_stream(screen, started, project, monkeypatch):
     assert set(rows["gaze_source"]) == {"eye tracker"}
     # The 672 px window is centred, so a quarter down the 800 px screen is 136 px into it.
     np.testing.assert_allclose(rows[["gaze_x", "gaze_y"]].median(), [0.5, 136 / 672], atol=0.01)
+    [file] = project.folder.glob("mine/*/gaze_samples.csv")
+    assert len(file.read_text().splitlines()) > 3 * len(rows)
+    for path in (file, project.folder / "mine"):
+        np.testing.assert_allclose(read(path)[["x", "y"]].mean(), [336, 136], atol=2)
+
+
+def test_no_flight_starts_while_no_gaze_falls_in_the_window(screen, tmp_path, monkeypatch):
+    blind, simulator = NoGaze(), ForestSimulator()
+    blind.gives_gaze = True
+    presses = [pygame.K_SPACE] * 5 + [pygame.K_ESCAPE]
+    keys = ([pygame.event.Event(pygame.KEYDOWN, key=key)] for key in presses)
+    monkeypatch.setattr(pygame.event, "get", lambda: next(keys))
+    monkeypatch.setattr(simulator, "step", None)
+    assert Recorder(simulator, blind, tmp_path / "mine").run(1, 0) == 0
+    assert not (tmp_path / "mine").exists()
 
 
 def test_gaze_is_aligned_by_its_timestamps_not_by_arrival():

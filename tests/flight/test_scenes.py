@@ -31,8 +31,8 @@ def test_each_forest_of_a_family_shifts_one_thing():
     found = {forest.shift: changed(forest) for forest in shipped("test")}
     assert found == {
         "layout": set(),
-        **dict.fromkeys(["light", "fog"], {"look"}),
-        **dict.fromkeys(["shapes", "decoys"], {"counts"}),
+        **{key: {"look"} for key in ["light", "fog"]},
+        **{key: {"counts"} for key in ["shapes", "decoys"]},
         "speed": {"truck_speed"},
     }
 

@@ -33,9 +33,9 @@ def decoder_fits(monkeypatch):
     """Each decoder's training table, with the tables that it was then tested on."""
     fits, fit, predict_proba = [], Decoder.fit, TreeDecoder._answer
 
-    def watched_fit(self, fixations):
+    def watched_fit(self, fixations, aid=None):
         fits.append({"train": fixations})
-        return fit(self, fixations)
+        return fit(self, fixations, aid=aid)
 
     def watched_predict_proba(self, fixations):
         fits[-1]["test"] = fixations
@@ -68,7 +68,7 @@ def test_the_command_works_first_thing_and_marks_simulated_data(project):
     assert isinstance(saved.decoder, Decoder)
     page = project.page("decoding.html")
     assert "The task can be decoded for new people" in page
-    assert not re.search(r'(src|href)="(?!data:)', page)
+    assert not re.search(r'(src|srcset|href)="(?!data:|#|\.\./|\w+\.svg)', page)
     assert all("SIMULATED" in path.read_text("utf-8") for path in project.folder.rglob("*.svg"))
     assert "telemetry" not in (project.folder / "pyproject.toml").read_text()
 
@@ -80,7 +80,8 @@ def test_no_test_trial_reaches_a_generator_or_a_decoders_fit(
     project, study, study_file, decoder_fits, protocol
 ):
     project.write("conf/local/catalog.yml", COPIER)
-    project.run(study={"path": str(study_file)}, protocol=protocol, synthesis={"ratios": [1, 2]})
+    synthesis = {"ratios": [1, 2], "use": "poured"}
+    project.run(study={"path": str(study_file)}, protocol=protocol, synthesis=synthesis)
 
     def positions(table):
         return set(zip(table["x"], table["y"], table["duration"], strict=True))
@@ -113,6 +114,7 @@ def test_one_seed_gives_one_result_with_any_number_of_workers(project, study_fil
 
 def test_a_second_run_fits_only_what_is_new(project, study_file, decoder_fits):
     project.write("conf/local/catalog.yml", COPIER)
+    project.write("conf/local/parameters.yml", "synthesis: {use: poured}")
     study = {"path": str(study_file)}
     project.run(study=study)
     first, fits = project.table("scores.csv"), len(decoder_fits)

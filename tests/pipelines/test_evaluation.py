@@ -17,7 +17,8 @@ def test_every_generator_is_judged_on_a_study_of_one_observer(project, study):
     path = project.write("one.csv", study[study["participant"] == "simulated-01"].to_csv())
     project.run("evaluation", study={"path": str(path)}, protocol="within_participant")
     fidelity = project.table("fidelity.csv").set_index("generator")
-    assert list(fidelity.index) == ["scanpath", "shuffler", "held_out_real"]
+    assert list(fidelity.index) == ["scanpath", "shuffler", "population", "held_out_real"]
+    assert fidelity["membership_auc"].isna().all()
     assert (
         fidelity[["ks", "saccade_ks", "lag1_error", "detector_auc", "copied_share"]]
         .notna()

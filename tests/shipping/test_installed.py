@@ -60,7 +60,7 @@ def test_the_wheel_carries_the_configuration_and_nothing_local(wheel):
 def test_decoding_runs_in_an_empty_folder(command, tmp_path):
     run = command("--pipelines=decoding", "--env=quick", f"--params={SMALL}", cwd=tmp_path)
     assert run.returncode == 0, run.stderr
-    assert "scores.csv" in run.stdout
+    assert run.stdout.count(str(tmp_path)) == 1
     assert "INFO" not in run.stdout + run.stderr
     assert [path.name for path in tmp_path.iterdir()] == ["data"]
     assert str(next(tmp_path.glob("data/**/*/decoding.html/*/decoding.html"))) in run.stdout

@@ -4,13 +4,11 @@ import hashlib
 import re
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Any, TypeVar, get_args
+from typing import Annotated, Any, get_args
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from gaze_kedro.common.errors import InputError, listing
-
-Model = TypeVar("Model", bound=BaseModel)
 
 
 def _as_text(path: Any) -> Any:
@@ -42,7 +40,9 @@ def folder_name(location: str) -> str:
     return f"{words[-40:]}-{hashlib.sha256(bytes(path)).hexdigest()[:6]}"
 
 
-def validated(model: type[Model], values: dict[str, Any], kind: str, where: str) -> Model:
+def validated[Model: BaseModel](
+    model: type[Model], values: dict[str, Any], kind: str, where: str
+) -> Model:
     try:
         return model.model_validate(values)
     except ValidationError as error:

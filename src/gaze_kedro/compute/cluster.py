@@ -13,7 +13,7 @@ import cloudpickle
 from gaze_kedro.common.errors import InputError, listing
 from gaze_kedro.compute.fingerprint import code_versions, is_installed, source_of
 from gaze_kedro.compute.progress import note
-from gaze_kedro.compute.worker import Job, turn
+from gaze_kedro.compute.worker import Job
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -55,7 +55,7 @@ def run_on_cluster(jobs: dict[int, Job], address: str) -> Iterator[tuple[int, An
             ) from error
 
 
-def _connect(address: str) -> "Client":
+def _connect(address: str) -> Client:
     from distributed import Client
 
     try:
@@ -71,7 +71,7 @@ def _connect(address: str) -> "Client":
     return client
 
 
-def _send_plugins(client: "Client", modules: set[str]) -> None:
+def _send_plugins(client: Client, modules: set[str]) -> None:
     """A user's single-file plug-ins. Packages must be installed on the workers."""
     for name in code_versions(modules):
         path = source_of(name) if name.isidentifier() else None
@@ -81,9 +81,7 @@ def _send_plugins(client: "Client", modules: set[str]) -> None:
 
 def _run_parcel(parcel: bytes) -> bytes:
     index, job, expected = cloudpickle.loads(parcel)
-    # Python 3.11's `ast.parse` fails when two threads are in it at once.
-    with turn:
-        found, first = code_versions(job.modules), _versions_when_first_used(job.modules)
+    found, first = code_versions(job.modules), _versions_when_first_used(job.modules)
     # A worker keeps running the package as it first imported it. Only uploads are reloaded.
     found |= {name: version for name, version in first.items() if "." in name}
     if different := [name for name, version in expected.items() if found.get(name) != version]:

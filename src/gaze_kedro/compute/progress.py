@@ -1,17 +1,16 @@
 """Progress bars and notes, on standard error."""
 
 from collections.abc import Iterable, Iterator
-from typing import TypeVar
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
-Item = TypeVar("Item")
-
 _console = Console(stderr=True, markup=False, highlight=False)
 
 
-def track(items: Iterable[Item], description: str, total: int, done: int = 0) -> Iterator[Item]:
+def track[Item](
+    items: Iterable[Item], description: str, total: int, done: int = 0
+) -> Iterator[Item]:
     label = TextColumn("{task.description:<42}", markup=False)
     columns = label, BarColumn(20), MofNCompleteColumn(), TimeElapsedColumn()
     with Progress(*columns, console=_console) as progress:

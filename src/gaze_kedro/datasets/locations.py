@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from kedro.io import AbstractDataset, DatasetError
 
@@ -12,11 +12,10 @@ from gaze_kedro.flight.learning.policy import Policy, policies_from
 from gaze_kedro.prediction.saved import SavedDecoder
 from gaze_kedro.readers.stimuli import Stimuli
 
-Content = TypeVar("Content")
 _POLICY_SUFFIXES = (".json", ".onnx")
 
 
-class ReadOnlyDataset(AbstractDataset[None, Content], Generic[Content]):
+class ReadOnlyDataset[Content](AbstractDataset[None, Content]):
     def __init__(self, path: str | None = None, metadata: dict[str, Any] | None = None) -> None:
         self._path, self.metadata = path, metadata
 
@@ -70,8 +69,8 @@ class ChosenPolicyDataset(ReadOnlyDataset[list[Policy]]):
     def load(self) -> list[Policy]:
         if not self._path:
             raise InputError(
-                "Name the policy with fly.policy=FILE: a policies.json or policy.onnx that the gril "
-                "pipeline saved under data/06_models."
+                "Name the policy with fly.policy=FILE: a policies.json or policy.onnx that the "
+                "gril pipeline saved under data/06_models."
             )
         if (path := Path(self._path)).is_dir():
             saved = [f for f in sorted(path.rglob("polic*")) if f.suffix in _POLICY_SUFFIXES]

@@ -4,7 +4,7 @@ import pkgutil
 from abc import abstractmethod
 from contextlib import suppress
 from pathlib import PurePosixPath
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar
 from uuid import uuid4
 
 import fsspec
@@ -13,10 +13,8 @@ from kedro.io import AbstractDataset, AbstractVersionedDataset, Version
 
 from gaze_kedro.common.errors import InputError
 
-Content = TypeVar("Content")
 
-
-class WholeFileDataset(AbstractVersionedDataset[Content, Content], Generic[Content]):
+class WholeFileDataset[Content](AbstractVersionedDataset[Content, Content]):
     """Further keys, such as `save_args`, go to the dataset of kedro-datasets that is the `BASE`."""
 
     BASE: ClassVar[str]

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Literal, Self, TypeAlias
+from typing import ClassVar, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -22,7 +22,7 @@ from gaze_kedro.scanpaths.table import are_real, measures_of, take_trials, trial
 from gaze_kedro.scanpaths.trials import TrialArray, table_of
 
 Target = Literal["task", "score"]
-Trials: TypeAlias = TrialArray | pd.DataFrame
+type Trials = TrialArray | pd.DataFrame
 
 
 @dataclass(repr=False, eq=False, kw_only=True)

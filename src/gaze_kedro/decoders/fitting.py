@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 PROBABILITY = "p_"
 
 
-def build_decoder(spec: DecoderSpec, seed: int = 0) -> "Decoder":
+def build_decoder(spec: DecoderSpec, seed: int = 0) -> Decoder:
     from gaze_kedro.decoders.plugins import as_decoder
 
     try:
@@ -45,7 +45,7 @@ def find_obstacle(spec: DecoderSpec) -> str | None:
 
 def fit_decoder(
     spec: DecoderSpec, train: list[pd.DataFrame], seed: int, aid: Aid | None = None
-) -> "Decoder":
+) -> Decoder:
     return build_decoder(spec, seed).fit(stack_compactly(train), aid=aid)
 
 

@@ -56,8 +56,8 @@ def measure_risks(
         raise InputError(
             f"Nothing was exported: from the trials of {blurred(spec, safest['blur']).label}, "
             "someone who holds a person's recordings can tell that they took part, with an AUC of "
-            f"{safest['membership_auc']:.3f}. The limit is {options.risk_limit:g}. {other}To accept "
-            "that risk, raise export.risk_limit."
+            f"{safest['membership_auc']:.3f}. The limit is {options.risk_limit:g}. {other}To "
+            "accept that risk, raise export.risk_limit."
         )
     return risks.assign(chosen=risks.index == safest.name)
 

@@ -61,7 +61,7 @@ def _nearest_trial(real: pd.DataFrame, synthetic: pd.DataFrame) -> np.ndarray:
 
 
 def _densities(real: pd.DataFrame, synthetic: pd.DataFrame) -> Iterator[tuple[str, np.ndarray]]:
-    """How dense the synthetic gaze of its stimulus, or of its task there, is where a trial looked."""
+    """How dense its stimulus's synthetic gaze, or its task's there, is where a trial looked."""
     low, high = real[["x", "y"]].quantile([0.005, 0.995]).to_numpy()
     step = max((high - low).max() / _SIDE, gaze_spread(real) * _BLURS["fine"] / 2)
     sides = ((high - low) / step).astype(int) + 1

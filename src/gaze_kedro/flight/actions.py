@@ -17,7 +17,7 @@ class Actions(Options):
     discrete: bool = False
 
     @classmethod
-    def of(cls, demonstrations: pd.DataFrame) -> "Actions":
+    def of(cls, demonstrations: pd.DataFrame) -> Actions:
         if CHOICE in demonstrations:
             return cls(names=tuple(sorted(demonstrations[CHOICE].unique())), discrete=True)
         own = [name for name in demonstrations if name.startswith(CONTINUOUS)]
@@ -30,7 +30,7 @@ class Actions(Options):
     def __str__(self) -> str:
         return f"{'one of' if self.discrete else 'the controls'} {listing(self.names)}"
 
-    def check_fit(self, offered: "Actions", whose: str, simulator: str, advice: str) -> None:
+    def check_fit(self, offered: Actions, whose: str, simulator: str, advice: str) -> None:
         """Gymnasium names no continuous controls, so there only their number can be compared."""
         if self.discrete or offered.discrete:
             fits = self.discrete == offered.discrete and set(self.names) <= set(offered.names)

@@ -9,7 +9,7 @@ from pydantic import Field, PositiveInt
 from gaze_kedro.common.options import Options
 
 FEWEST_IN_A_GROUP = 5
-_POPULATION = "gaze_kedro.generators.population.PopulationGenerator"
+POPULATION = "gaze_kedro.generators.population.PopulationGenerator"
 
 
 @runtime_checkable
@@ -46,7 +46,7 @@ class GeneratorSpec(Options):
 
     @property
     def can_blur(self) -> bool:
-        return self.model == _POPULATION
+        return self.model == POPULATION
 
     @property
     def label(self) -> str:

@@ -37,7 +37,7 @@ class Yardstick:
     lucky_gains: np.ndarray
 
     @classmethod
-    def of(cls, fixations: pd.DataFrame, groups: np.ndarray) -> "Yardstick":
+    def of(cls, fixations: pd.DataFrame, groups: np.ndarray) -> Yardstick:
         trials, count = trials_of(fixations), groups.max() + 1
         person, stimulus = _sources(trials)
         fold = (person if person.max() else np.arange(len(trials))) % _FOLDS
@@ -113,7 +113,7 @@ class Familiarity:
     particular: Yardstick | None
 
     @classmethod
-    def of(cls, fixations: pd.DataFrame) -> "Familiarity":
+    def of(cls, fixations: pd.DataFrame) -> Familiarity:
         trials = trials_of(fixations)
         counts = trials["stimulus"].value_counts() if "stimulus" in trials else pd.Series()
         stimuli = list(counts.index[counts >= _FEWEST_TRIALS_OF_A_STIMULUS])
@@ -145,7 +145,7 @@ class Familiarity:
         return reasons
 
     @classmethod
-    def from_dict(cls, stored: dict[str, Any]) -> "Familiarity":
+    def from_dict(cls, stored: dict[str, Any]) -> Familiarity:
         """The reverse of `dataclasses.asdict`."""
         yardsticks: dict[str, Any] = {
             name: Yardstick(**stored[name] | {"reference": Reference(**stored[name]["reference"])})

@@ -34,7 +34,10 @@ class Forest:
     estimators_: list[dict[str, dict[str, np.ndarray]]]
 
     def predict_proba(self, features: Any) -> np.ndarray:
-        rows, fields = np.asarray(features, np.float32), ("left_child", "right_child", "feature", "threshold")
+        rows, fields = (
+            np.asarray(features, np.float32),
+            ("left_child", "right_child", "feature", "threshold"),
+        )
         trees = [each["tree_"] for each in self.estimators_]
         return np.mean([t["values"][_leaves(t["nodes"], fields, rows), 0] for t in trees], axis=0)
 
@@ -52,7 +55,10 @@ class Boosting:
         return softmax(logits if logits.shape[1] > 1 else np.c_[0 * logits, logits], axis=1)
 
     def predict(self, features: Any) -> np.ndarray:
-        rows, fields = np.asarray(features, float), ("left", "right", "feature_idx", "num_threshold")
+        rows, fields = (
+            np.asarray(features, float),
+            ("left", "right", "feature_idx", "num_threshold"),
+        )
         steps = [
             [tree["nodes"]["value"][_leaves(tree["nodes"], fields, rows)] for tree in step]
             for step in self._predictors
@@ -102,4 +108,6 @@ def _rewritten(node: Any, inside: bool) -> Any:
 def _is_of_another_version(estimator: dict[str, Any]) -> bool:
     state = estimator["content"]["content"]
     fitted = state.keys() & {"estimators_", "_predictors"}
-    return bool(fitted) and json.loads(state["_sklearn_version"]["content"]) != version("scikit-learn")
+    return bool(fitted) and json.loads(state["_sklearn_version"]["content"]) != version(
+        "scikit-learn"
+    )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import pandas as pd
 
@@ -10,7 +10,7 @@ from gaze_kedro.readers.labels import match_key
 from gaze_kedro.readers.options import ColumnNames, NewRecordingOptions, StudyOptions
 from gaze_kedro.readers.study import read_frame, read_study
 
-Recordings: TypeAlias = pd.DataFrame | str | Path
+type Recordings = pd.DataFrame | str | Path
 
 # How files are read can be overridden for new ones. What is then done to their rows cannot.
 _READING = (

@@ -42,7 +42,7 @@ class SavedDecoder:
     """
 
     name: str
-    decoder: "Decoder"
+    decoder: Decoder
     study: StudyInfo
     ranges: Ranges
     reduces_trials: bool
@@ -53,7 +53,7 @@ class SavedDecoder:
     verdict: str | None = None
 
     @classmethod
-    def of(cls, name: str, decoder: "Decoder", fixations: pd.DataFrame) -> "SavedDecoder":
+    def of(cls, name: str, decoder: Decoder, fixations: pd.DataFrame) -> SavedDecoder:
         return cls(
             name,
             decoder,
@@ -137,12 +137,12 @@ class SavedDecoder:
         return storage.dump(vars(self) | {"study": asdict(self.study), "familiarity": familiarity})
 
     @classmethod
-    def load(cls, path: str | Path, trusted: Sequence[str] = ()) -> "SavedDecoder":
+    def load(cls, path: str | Path, trusted: Sequence[str] = ()) -> SavedDecoder:
         """`trusted` names the modules, classes or functions of plug-ins that may be imported."""
         return cls.from_bytes(storage.read(path), str(path), trusted)
 
     @classmethod
-    def from_bytes(cls, content: bytes, path: str, trusted: Sequence[str]) -> "SavedDecoder":
+    def from_bytes(cls, content: bytes, path: str, trusted: Sequence[str]) -> SavedDecoder:
         contents = storage.load(content, path, trusted)
         if contents.get("familiarity"):
             contents["familiarity"] = Familiarity.from_dict(contents["familiarity"])

@@ -90,7 +90,9 @@ def load(content: bytes, path: str, trusted: Sequence[str]) -> dict[str, Any]:
         with warnings.catch_warnings():
             # A built-in decoder's stored answers are tested, whichever version saved it.
             if not any(".plugins." in name for name in needed):
-                warnings.filterwarnings("ignore", "(?s)Trying to unpickle|.*older version of XGBoost")
+                warnings.filterwarnings(
+                    "ignore", "(?s)Trying to unpickle|.*older version of XGBoost"
+                )
             contents = None if foreign else skops.io.loads(content, trusted=needed)
     except (ImportError, AttributeError) as error:
         raise InputError(f"{path} needs a plug-in that cannot be imported here: {error}") from error

@@ -62,7 +62,7 @@ class Reference:
     means: np.ndarray
 
     @classmethod
-    def of(cls, fixations: pd.DataFrame, groups: np.ndarray, count: int) -> "Reference":
+    def of(cls, fixations: pd.DataFrame, groups: np.ndarray, count: int) -> Reference:
         """`groups` numbers each trial's group, from 0 to below `count`."""
         low, high = np.quantile(fixations[["x", "y"]], [0.002, 0.998], axis=0)
         spread = gaze_spread(fixations)

@@ -34,7 +34,7 @@ class Ledger:
         ]
 
     @classmethod
-    def of(cls, path: Path, rows: pd.DataFrame) -> "Ledger":
+    def of(cls, path: Path, rows: pd.DataFrame) -> Ledger:
         return cls([Entry(path, len(rows), int(rows.index.max()) if len(rows) else 0)])
 
     @property

@@ -52,7 +52,7 @@ class Reading:
     @classmethod
     def stated(
         cls, path: Path, name: str, rows: pd.DataFrame, kind: Kind, unit: str, origin: Origin
-    ) -> "Reading":
+    ) -> Reading:
         """Rows that are named by role already, with their times in milliseconds."""
         rows, times = (
             stack_compactly([rows]),
@@ -71,7 +71,7 @@ class Reading:
         return table
 
     @classmethod
-    def of(cls, table: pd.DataFrame) -> "Reading":
+    def of(cls, table: pd.DataFrame) -> Reading:
         stored, rows = json.loads(table.attrs["reading"]), table.copy(deep=False)
         entries = [Entry(**entry | {"path": Path(entry["path"])}) for entry in stored.pop("ledger")]
         rows.attrs = {}

@@ -38,7 +38,7 @@ class Body:
     had_totals: bool
 
     @classmethod
-    def of(cls, path: Path, text: bytes, known: Collection[str], first_line: int = 1) -> "Body":
+    def of(cls, path: Path, text: bytes, known: Collection[str], first_line: int = 1) -> Body:
         header = find_header(path, text, known)
         start = len("".join(header.lines[: header.index + 1]).encode())
         offset = max(len(text) - _TAIL_BYTES, start)

@@ -81,7 +81,7 @@ def _by_study(scores: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def _scores_by_study(figure: "Figure", scores: pd.DataFrame) -> None:
+def _scores_by_study(figure: Figure, scores: pd.DataFrame) -> None:
     studies, decoders = scores.groupby("study", sort=False), list(scores["decoder"].unique())
     grid = panels(figure, len(studies), 0.8 + 0.17 * len(decoders), 1.9)
     for axes, (study, rows) in zip(grid, studies, strict=True):

@@ -28,9 +28,9 @@ def data_sheet(
         f"{options.trials:,} synthetic trials from {spec.label}. The risk that someone who holds a "
         f"person's recordings can tell that they took part is an AUC of "
         f"{chosen['membership_auc']:.2f}, where 0.5 is a guess and the limit is "
-        f"{options.risk_limit:g}. That risk was measured, not proved. Trained on such trials alone, "
-        f"the ensemble scores {percent(chosen['balanced_accuracy'])}% on new real people, against "
-        f"{percent(chosen['real_accuracy'])}% from real trials"
+        f"{options.risk_limit:g}. That risk was measured, not proved. Trained on such trials "
+        f"alone, the ensemble scores {percent(chosen['balanced_accuracy'])}% on new real people, "
+        f"against {percent(chosen['real_accuracy'])}% from real trials"
         f"{kept if pd.notna(chosen['margin_kept']) else ', which is not clearly above chance'}."
     )
     return render(
@@ -65,7 +65,7 @@ def _table(trade_off: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _curve(figure: "Figure", rows: pd.DataFrame, limit: float) -> None:
+def _curve(figure: Figure, rows: pd.DataFrame, limit: float) -> None:
     chosen = rows[rows["chosen"]]
     grid = panels(figure, len(_CURVES), 2.4, 3, shared=False)
     for axes, (name, title) in zip(grid, _CURVES.items(), strict=True):

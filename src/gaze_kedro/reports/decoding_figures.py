@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-def chance_line(axes: "Axes", row: pd.Series, upright: bool = False) -> None:
+def chance_line(axes: Axes, row: pd.Series, upright: bool = False) -> None:
     draw = axes.axvline if upright else axes.axhline
     draw(
         metric_for(row).scale * row["chance"],
@@ -33,18 +33,14 @@ def chance_line(axes: "Axes", row: pd.Series, upright: bool = False) -> None:
     )
 
 
-def draw_intervals(
-    axes: "Axes", x: np.ndarray, values: pd.DataFrame, shade: str, label: str
-) -> None:
+def draw_intervals(axes: Axes, x: np.ndarray, values: pd.DataFrame, shade: str, label: str) -> None:
     """`values` has three columns: the estimate, and its interval's ends."""
     value, low, high = values.to_numpy(float).T
     axes.vlines(x, low, high, color=shade, linewidth=1)
     axes.plot(x, value, "o-", color=shade, markersize=4, label=label)
 
 
-def draw_rows(
-    axes: "Axes", y: np.ndarray, values: pd.DataFrame, shade: str, label: str = ""
-) -> None:
+def draw_rows(axes: Axes, y: np.ndarray, values: pd.DataFrame, shade: str, label: str = "") -> None:
     """The same, lying down and unjoined."""
     value, low, high = values.to_numpy(float).T
     axes.hlines(y, low, high, color=shade, linewidth=1)
@@ -56,7 +52,7 @@ def as_printed(scores: pd.DataFrame) -> pd.DataFrame:
     return metric.scale * scores[[metric.name, "ci_low", "ci_high"]]
 
 
-def accuracy_by_amount(figure: "Figure", scores: pd.DataFrame) -> None:
+def accuracy_by_amount(figure: Figure, scores: pd.DataFrame) -> None:
     decoders, heading = list(scores["decoder"].unique()), metric_for(scores).heading
     generators = [name for name in scores["generator"].unique() if name != NO_GENERATOR]
     if not generators:
@@ -86,7 +82,7 @@ def accuracy_by_amount(figure: "Figure", scores: pd.DataFrame) -> None:
     legend_above(figure)
 
 
-def gain_by_people(figure: "Figure", gains: pd.DataFrame) -> None:
+def gain_by_people(figure: Figure, gains: pd.DataFrame) -> None:
     decoders = gains.groupby("decoder", sort=False)
     for axes, (decoder, rows) in zip(panels(figure, len(decoders), 2.1), decoders, strict=True):
         for generator, line in rows.sort_values("people").groupby("generator"):
@@ -103,7 +99,7 @@ def gain_by_people(figure: "Figure", gains: pd.DataFrame) -> None:
     legend_above(figure)
 
 
-def pooled_audit(figure: "Figure", scores: pd.DataFrame) -> None:
+def pooled_audit(figure: Figure, scores: pd.DataFrame) -> None:
     """Mean accuracy over decoders, under the paper's protocol and on held-out trials."""
     series = {
         ("pooled", "real"): ("pooled, true labels", "o-", colour(1)),

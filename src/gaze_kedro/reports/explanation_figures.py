@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _CELLS, _BLUR_CELLS = 64, 1.6
 
 
-def feature_importance(figure: "Figure", importance: pd.DataFrame, metric: Metric) -> None:
+def feature_importance(figure: Figure, importance: pd.DataFrame, metric: Metric) -> None:
     axes = named_rows(figure, importance["family"])
     losses = metric.scale * importance.filter(like="lost")
     draw_rows(axes, np.arange(len(losses)), losses, colour(0))
@@ -26,7 +26,7 @@ def feature_importance(figure: "Figure", importance: pd.DataFrame, metric: Metri
     figure.supxlabel(f"{metric.heading}: the loss when scrambled")
 
 
-def cues(figure: "Figure", rows: pd.DataFrame, scored: bool) -> None:
+def cues(figure: Figure, rows: pd.DataFrame, scored: bool) -> None:
     names = rows["feature"] if scored else rows["feature"] + " → " + rows["answer"]
     axes = named_rows(figure, names)
     draw_rows(axes, np.arange(len(rows)), rows[["r", "ci_low", "ci_high"]], colour(0))
@@ -35,7 +35,7 @@ def cues(figure: "Figure", rows: pd.DataFrame, scored: bool) -> None:
     figure.supxlabel(f"Rank correlation with the {'predicted score' if scored else 'probability'}")
 
 
-def accuracy_by_viewing(figure: "Figure", curve: pd.DataFrame, headline: pd.Series) -> None:
+def accuracy_by_viewing(figure: Figure, curve: pd.DataFrame, headline: pd.Series) -> None:
     figure.set_figheight(2.8)
     axes, whole = figure.subplots(), curve["whole"].iloc[0]
     rows = pd.DataFrame([*curve.to_dict("records"), {**headline, "limit": whole}])
@@ -52,7 +52,7 @@ def accuracy_by_viewing(figure: "Figure", curve: pd.DataFrame, headline: pd.Seri
     legend_above(figure)
 
 
-def accuracy_by_people(figure: "Figure", curve: pd.DataFrame, headline: pd.Series) -> None:
+def accuracy_by_people(figure: Figure, curve: pd.DataFrame, headline: pd.Series) -> None:
     figure.set_figheight(2.8)
     axes = figure.subplots()
     draw_intervals(
@@ -64,7 +64,7 @@ def accuracy_by_people(figure: "Figure", curve: pd.DataFrame, headline: pd.Serie
     legend_above(figure)
 
 
-def density_maps(figure: "Figure", fixations: pd.DataFrame) -> None:
+def density_maps(figure: Figure, fixations: pd.DataFrame) -> None:
     """On a stimulus that was seen under every task, or else over all trials."""
     trials, where = trials_of(fixations), "all trials"
     tasks, stimulus = shown_tasks(trials), most_shared_stimulus(trials)

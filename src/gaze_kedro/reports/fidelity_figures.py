@@ -26,7 +26,7 @@ def _shade(name: str) -> str:
     return "black" if name == "real" else generator_colour(name)
 
 
-def scatter_plots(figure: "Figure", tables: dict[str, pd.DataFrame]) -> None:
+def scatter_plots(figure: Figure, tables: dict[str, pd.DataFrame]) -> None:
     real = next(iter(tables.values()))
     others = measures_of(real)[2:]
     pairs = [("x", "y"), *([(others[0], others[-1] if len(others) > 1 else "x")] if others else [])]
@@ -44,12 +44,12 @@ def scatter_plots(figure: "Figure", tables: dict[str, pd.DataFrame]) -> None:
             axes.update_datalim(real[[across, up]].agg(["min", "max"]))
 
 
-def _width_for(figure: "Figure", tables: dict[str, pd.DataFrame]) -> float:
+def _width_for(figure: Figure, tables: dict[str, pd.DataFrame]) -> float:
     """A column per table, where they fit."""
     return max(figure.get_figwidth() / (len(tables) + 0.5), 1.3)
 
 
-def marginals(figure: "Figure", tables: dict[str, pd.DataFrame]) -> None:
+def marginals(figure: Figure, tables: dict[str, pd.DataFrame]) -> None:
     values = {name: _distributions(table) for name, table in tables.items()}
     real = {name: v for name, v in next(iter(values.values())).items() if np.isfinite(v).any()}
     grid = panels(figure, len(real), 1.7, shared=False)
@@ -72,7 +72,7 @@ def _distributions(table: pd.DataFrame) -> dict[str, np.ndarray]:
     }
 
 
-def scanpaths_side_by_side(figure: "Figure", tables: dict[str, pd.DataFrame]) -> None:
+def scanpaths_side_by_side(figure: Figure, tables: dict[str, pd.DataFrame]) -> None:
     real = next(iter(tables.values()))
     tasks, stimulus = (
         sorted(set(real["task"]))[:_EXAMPLE_TASKS],

@@ -58,8 +58,8 @@ def wrapped(text: object, inches: float, lines: int = 3) -> str:
 
 
 def panels(
-    figure: "Figure", count: int, height: float, least_width: float = 1.7, shared: bool = True
-) -> list["Axes"]:
+    figure: Figure, count: int, height: float, least_width: float = 1.7, shared: bool = True
+) -> list[Axes]:
     """`count` axes, in as many rows as they need at the figure's width."""
     rows = -(-count // max(int(figure.get_figwidth() / least_width), 1))
     figure.set_figheight(height * rows + 0.5)
@@ -69,13 +69,13 @@ def panels(
     return list(axes.flat[:count])
 
 
-def entitle(axes: "Axes", *lines: object) -> None:
+def entitle(axes: Axes, *lines: object) -> None:
     grid: Any = axes.get_gridspec()
     inches = (grid.figure.get_figwidth() - 0.6) / grid.ncols - 0.15
     axes.set_title("\n".join(wrapped(line, inches, 2) for line in lines))
 
 
-def named_rows(figure: "Figure", names: Iterable[object], height: float = 0.24) -> "Axes":
+def named_rows(figure: Figure, names: Iterable[object], height: float = 0.24) -> Axes:
     """Axes with a row per name, the first at the top."""
     labels = [wrapped(name, 0.38 * figure.get_figwidth()) for name in names]
     lines = max(label.count("\n") + 1 for label in labels)
@@ -86,7 +86,7 @@ def named_rows(figure: "Figure", names: Iterable[object], height: float = 0.24) 
     return axes
 
 
-def legend_above(figure: "Figure", handles: Iterable[Any] = ()) -> None:
+def legend_above(figure: Figure, handles: Iterable[Any] = ()) -> None:
     """Outside the axes, where it hides no data."""
     drawn = [h for axes in figure.axes for h in axes.get_legend_handles_labels()[0]]
     keys = {wrapped(h.get_label(), 2.6, 2): h for h in [*drawn, *handles]}

@@ -31,7 +31,7 @@ _SHUFFLED = {
 }
 _FOLDS = {
     "new_participants": "whole participants",
-    "new_participants_and_stimuli": "participants crossed with stimuli, so that training shared neither with the test",
+    "new_participants_and_stimuli": "participants crossed with stimuli, both held out",
     "within_participant": "each participant's trials",
 }
 
@@ -47,9 +47,9 @@ def _data(results: DecodingResults) -> list[str]:
     target = "a score" if "score" in trials else f"one of {trials['task'].nunique()} labels"
     stimuli = f" on {trials['stimulus'].nunique()} stimuli" if "stimulus" in trials else ""
     sentences = [
-        f"We analysed {len(fixations):,} {'simulated ' * info.simulated}fixations in {len(trials):,} "
-        f"trials of {trials['participant'].nunique()} participant(s){stimuli}, each trial with "
-        f"{target} ({info.label}).",
+        f"We analysed {len(fixations):,} {'simulated ' * info.simulated}fixations in "
+        f"{len(trials):,} trials of {trials['participant'].nunique()} participant(s){stimuli}, "
+        f"each trial with {target} ({info.label}).",
         *info.notes,
     ]
     if "sampling_hz" in trials and trials["sampling_hz"].notna().any():
@@ -77,8 +77,8 @@ def _decoder(results: DecodingResults) -> list[str]:
     sentences.append(
         "It blends extremely randomised trees and linear and kernel "
         "ridge regressions on those features, and ridge regressions on maps of where and when the "
-        "gaze fell, also per stimulus where training shared it. Their weights were learned on up to "
-        "five inner folds of the training data."
+        "gaze fell, also per stimulus where training shared it. Their weights were learned on up "
+        "to five inner folds of the training data."
     )
     centred = "Features were centred on each person's own unlabelled trials."
     return sentences + [centred] * results.options.centre_people
@@ -90,11 +90,14 @@ def _validation(results: DecodingResults) -> list[str]:
     variance = "a jackknife" if scored else f"{results.options.resamples:,} bootstrap resamples"
     return [
         f"Trials were split into {predictions['fold'].nunique() // repeats} folds of "
-        f"{_FOLDS.get(protocol, protocol)}{f', {repeats} times over' * (repeats > 1)} (seed {results.seed}).",
+        f"{_FOLDS.get(protocol, protocol)}{f', {repeats} times over' * (repeats > 1)} (seed "
+        f"{results.seed}).",
         "Everything that learns saw only a fold's training trials, and every test trial was real.",
-        f"We report {'the correlation of predicted and true scores' if scored else 'balanced accuracy'}.",
-        f"Its 95% intervals take their variance from {variance} of participants, and of stimuli where "
-        "those are held out; they use Student's t, and are widened because folds share training data.",
+        "We report "
+        f"{'the correlation of predicted and true scores' if scored else 'balanced accuracy'}.",
+        f"Its 95% intervals take their variance from {variance} of participants, and of stimuli "
+        "where those are held out; they use Student's t, and are widened because folds share "
+        "training data.",
     ]
 
 
@@ -103,7 +106,8 @@ def _controls(results: DecodingResults) -> list[str]:
     if clues := list(filter(None, map(clue_name, results.controls["control"]))):
         found = listing(name.replace("_", " ") for name in verdict["confounds"]) or "none"
         sentences.append(
-            f"As possible confounds we tested, each without gaze: {'; '.join(clues)}. Found: {found}."
+            f"As possible confounds we tested, each without gaze: {'; '.join(clues)}. Found: "
+            f"{found}."
         )
     if verdict["trials"] != WHOLE or verdict["protocol"] != results.headline["protocol"]:
         cut = "" if verdict["trials"] == WHOLE else f", from each trial's {verdict['trials']}"
@@ -113,16 +117,17 @@ def _controls(results: DecodingResults) -> list[str]:
     if (test := results.control("permutation")) is None:
         return [*sentences, "No permutation test was run."]
     how = (
-        "For each we refitted a stand-in that sees all that the ensemble sees: its ridge members, a kernel "
-        "ridge in place of its trees, and the best of three fixed blends, chosen alike for true and "
-        "shuffled labels."
+        "For each we refitted a stand-in that sees all that the ensemble sees: its ridge members, "
+        "a kernel ridge in place of its trees, and the best of three fixed blends, chosen alike "
+        "for true and shuffled labels."
         if results.decoders[0].has_stand_in
-        else "For each we refitted the decoder, and stopped once five shuffles had matched the true labels "
-        "(Besag & Clifford 1991)."
+        else "For each we refitted the decoder, and stopped once five shuffles had matched the "
+        "true labels (Besag & Clifford 1991)."
     )
     return [
         *sentences,
-        f"The p-value comes from {test['permutations']:.0f} shuffles of {_SHUFFLED[test['shuffled']]}.",
+        f"The p-value comes from {test['permutations']:.0f} shuffles of "
+        f"{_SHUFFLED[test['shuffled']]}.",
         how,
         "Where the design calls for several kinds of shuffle, the largest p counts.",
     ]

@@ -28,7 +28,7 @@ _INCHES_FOR_A_COUNT, _MOST_NAMED_LABELS = 0.3, 40
 _ROC_POINTS, _TRIALS_A_BIN, _MOST_BINS = 200, 25, 10
 
 
-def predicted_scores(figure: "Figure", predictions: pd.DataFrame, label: str) -> None:
+def predicted_scores(figure: Figure, predictions: pd.DataFrame, label: str) -> None:
     axes, style = figure.subplots(), {"markersize": 3, "alpha": 0.5, "rasterized": True}
     axes.plot(predictions["score"], predictions["predicted"], "o", color=colour(0), **style)
     ends = [predictions["score"].min(), predictions["score"].max()]
@@ -43,7 +43,7 @@ def confusion_counts(predictions: pd.DataFrame) -> pd.DataFrame:
     return counts.reindex(index=tasks, columns=tasks, fill_value=0)
 
 
-def confusion_matrix(figure: "Figure", predictions: pd.DataFrame, label: str) -> None:
+def confusion_matrix(figure: Figure, predictions: pd.DataFrame, label: str) -> None:
     """Columns go by number, since long names would have to lie on their side."""
     counts = confusion_counts(predictions)
     shares, numbers = counts.div(counts.sum(axis=1), axis=0).to_numpy(), np.arange(len(counts))
@@ -64,7 +64,7 @@ def confusion_matrix(figure: "Figure", predictions: pd.DataFrame, label: str) ->
     axes.set_xlabel(wrapped(f"Predicted {label}", 2))
 
 
-def roc_and_calibration(figure: "Figure", predictions: pd.DataFrame) -> None:
+def roc_and_calibration(figure: Figure, predictions: pd.DataFrame) -> None:
     roc, calibration = panels(figure, 2, 2.8, 3, shared=False)
     tasks = sorted(set(predictions["task"]))
     chances = predictions.reindex(columns=[PROBABILITY + task for task in tasks]).fillna(0)
@@ -96,7 +96,7 @@ def roc_and_calibration(figure: "Figure", predictions: pd.DataFrame) -> None:
         legend_above(figure)
 
 
-def accuracy_by_participant(figure: "Figure", predictions: pd.DataFrame) -> None:
+def accuracy_by_participant(figure: Figure, predictions: pd.DataFrame) -> None:
     """A rate needs several trials and labels. Without those, a dot shows how sure it was."""
     tasks = sorted(set(predictions["task"]))
     chances = predictions.reindex(columns=[PROBABILITY + task for task in tasks]).fillna(0)

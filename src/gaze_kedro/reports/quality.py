@@ -74,7 +74,7 @@ def _lost_percent(loss: pd.DataFrame, keys: pd.Series | np.ndarray) -> pd.Series
     return (100 * lost / loss["time"].groupby(keys).sum()).round(1)
 
 
-def _distributions(figure: "Figure", fixations: pd.DataFrame, lengths: pd.Series) -> None:
+def _distributions(figure: Figure, fixations: pd.DataFrame, lengths: pd.Series) -> None:
     names = {"duration": "Duration (ms)", "pupil": "Pupil size"}
     series = {label: fixations[name].dropna() for name, label in names.items() if name in fixations}
     series["Fixations per trial"] = lengths

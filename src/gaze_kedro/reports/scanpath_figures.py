@@ -24,7 +24,7 @@ def shown_tasks(trials: pd.DataFrame) -> list[str]:
     return sorted(trials["task"].value_counts().index[:MOST_TASKS])
 
 
-def frame_screen(axes: "Axes", fixations: pd.DataFrame) -> None:
+def frame_screen(axes: Axes, fixations: pd.DataFrame) -> None:
     """Show where nearly all gaze fell, origin top left."""
     low, high = fixations[["x", "y"]].quantile([0.002, 0.998]).to_numpy()
     margin = 0.05 * (high - low).max() or 1
@@ -32,7 +32,7 @@ def frame_screen(axes: "Axes", fixations: pd.DataFrame) -> None:
     axes.set_aspect("equal")
 
 
-def draw_scanpath(axes: "Axes", trial: pd.DataFrame, shade: str) -> None:
+def draw_scanpath(axes: Axes, trial: pd.DataFrame, shade: str) -> None:
     size = np.clip(trial["duration"].fillna(250) / 14, 3, 90) if "duration" in trial else 16
     axes.plot(trial["x"], trial["y"], color=shade, linewidth=0.6, alpha=0.6)
     axes.scatter(trial["x"], trial["y"], s=size, color=shade, alpha=0.55, linewidths=0)
@@ -54,11 +54,11 @@ def most_shared_stimulus(trials: pd.DataFrame) -> str | None:
     return str(trials.groupby("stimulus")["task"].nunique().idxmax())
 
 
-def _draw_picture(axes: "Axes", path: Path, position_unit: str | None) -> None:
+def _draw_picture(axes: Axes, path: Path, position_unit: str | None) -> None:
     """Positions are taken to be the picture's own pixels, or shares of it if normalised."""
     try:
         picture = Image.open(path).convert("RGB")
-    except (OSError, Image.DecompressionBombError):
+    except OSError, Image.DecompressionBombError:
         axes.set_xlabel(f"{path.name} is damaged")
         return
     width, height = (1, 1) if position_unit == "normalised" else picture.size
@@ -66,7 +66,7 @@ def _draw_picture(axes: "Axes", path: Path, position_unit: str | None) -> None:
     axes.imshow(picture, extent=(0, width, height, 0), alpha=0.6)
 
 
-def example_scanpaths(figure: "Figure", fixations: pd.DataFrame, stimuli: Stimuli) -> None:
+def example_scanpaths(figure: Figure, fixations: pd.DataFrame, stimuli: Stimuli) -> None:
     trials = trials_of(fixations)
     tasks, stimulus = shown_tasks(trials), most_shared_stimulus(trials)
     examples = [typical_trial(fixations, task, stimulus) for task in tasks]

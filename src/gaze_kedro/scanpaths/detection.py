@@ -42,7 +42,7 @@ class Detector:
         options: DetectionOptions,
         units_per_degree: float | None = None,
         webcam: bool = False,
-    ) -> "Detector":
+    ) -> Detector:
         method: str = options.method
         if method == "auto":
             coarse = np.concatenate([_is_coarse(rows) for rows in in_batches(samples)])

@@ -19,7 +19,7 @@ class Segments:
         self.rank = np.arange(len(self.trial)) - self.starts[self.trial]
 
     @classmethod
-    def of(cls, fixations: pd.DataFrame) -> "Segments":
+    def of(cls, fixations: pd.DataFrame) -> Segments:
         return cls(trial_lengths(fixations))
 
     @property

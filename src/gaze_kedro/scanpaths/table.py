@@ -41,7 +41,7 @@ class StudyInfo:
     seconds: list[float] | None = None
 
     @classmethod
-    def of(cls, fixations: pd.DataFrame) -> "StudyInfo":
+    def of(cls, fixations: pd.DataFrame) -> StudyInfo:
         return cls(**fixations.attrs.get("study", {}))
 
     def attach(self, table: pd.DataFrame) -> pd.DataFrame:

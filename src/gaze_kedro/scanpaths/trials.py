@@ -20,7 +20,7 @@ class TrialArray:
     def __len__(self) -> int:
         return self._trials.count
 
-    def __getitem__(self, key: Any) -> "TrialArray":
+    def __getitem__(self, key: Any) -> TrialArray:
         chosen = np.atleast_1d(np.arange(len(self))[key])
         taken = Segments(self._trials.lengths[chosen])
         rows = self.fixations.iloc[self._trials.starts[chosen][taken.trial] + taken.rank]

@@ -33,7 +33,7 @@ class Clue:
     blur: float = 0
 
     @classmethod
-    def measured(cls, values: np.ndarray) -> "Clue":
+    def measured(cls, values: np.ndarray) -> Clue:
         ranks = rankdata(values.round(6)) / (len(values) + 1)
         return cls((ranks * _BINS).astype(int), _MEASURE_BLUR)
 

@@ -15,7 +15,7 @@ _GOLDEN_RATIO, _TRIALS_AT_ONCE = (1 + 5**0.5) / 2, 32
 class RocketFeatures:
     """The share of each dilated kernel's output that lies above each of several thresholds."""
 
-    def fit(self, series: np.ndarray, seed: int) -> "RocketFeatures":
+    def fit(self, series: np.ndarray, seed: int) -> RocketFeatures:
         """`series` are (trials, channels, steps)."""
         rng, (trials, channels, steps) = np.random.default_rng(seed), series.shape
         spread = np.geomspace(1, (steps - 1) / (_TAPS - 1), _MOST_DILATIONS).astype(int)

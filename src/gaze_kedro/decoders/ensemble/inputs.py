@@ -34,7 +34,7 @@ class Inputs:
 class Standard:
     """Features relative to their group's mean, and a map in which dot products are a kernel."""
 
-    def fit(self, features: np.ndarray, groups: np.ndarray, seed: int) -> "Standard":
+    def fit(self, features: np.ndarray, groups: np.ndarray, seed: int) -> Standard:
         known = groups >= 0
         self.means = pd.DataFrame(features[known]).groupby(groups[known]).mean().to_numpy()
         deviations = pd.DataFrame(features[known] - self.means[groups[known]])

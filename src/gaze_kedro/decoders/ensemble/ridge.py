@@ -20,7 +20,7 @@ class Labels:
     folds: np.ndarray
     task_count: int
 
-    def subset(self, trials: np.ndarray) -> "Labels":
+    def subset(self, trials: np.ndarray) -> Labels:
         return Labels(self.codes[trials], self.folds[:, trials], self.task_count)
 
     def rounds(self) -> list[tuple[int, np.ndarray, np.ndarray]]:

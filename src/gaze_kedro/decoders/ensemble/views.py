@@ -87,7 +87,7 @@ class Cartographer:
             for axis, at in zip("xy", self.grids[grid], strict=True)
         )
         stacked = np.nan_to_num(np.array(weights, np.float32))
-        rows = map(slice, trials.starts, trials.starts + trials.lengths)
+        rows = map(slice, trials.starts, trials.starts + trials.lengths, strict=True)
         maps = np.array([(stacked[:, None, r] * across[r].T) @ down[r] for r in rows])
         return maps.reshape(trials.count, len(weights), -1)
 

@@ -14,6 +14,8 @@ _IMAGE_ATTEMPTS = 20
 # Longer than a step, so the drone never coasts between commands. The next one cancels it.
 _COMMAND_SECONDS = 1.0
 _PAUSE_POLL_SECONDS = 0.002
+_ADVANCES, _TOLERANCE_SECONDS = 10, 0.005
+_INTERNAL_NAME = "Cosys-AirSim needs the ID name that hovering over the label shows, not the label."
 
 
 class Connection:
@@ -25,6 +27,7 @@ class Connection:
                 f"The {options.client} client is missing. Run `make airsim`."
             ) from error
         self._options, self._vehicle = options, options.vehicle
+        self._clock_speed, self._overshoot = 1.0, 0.0
         self._client = self._api.MultirotorClient(
             options.host, options.port, options.timeout_seconds
         )
@@ -61,6 +64,23 @@ class Connection:
         self._spawn = self.object_place(self._vehicle) - _place(self._vehicle_pose())
 
     def advance(self, seconds: float) -> None:
+        """By the simulation's clock: AirSim counts the wall's, whatever its ClockSpeed or lag."""
+        start = now = self._clock()
+        end = start + seconds - self._overshoot
+        for _ in range(_ADVANCES):
+            asked = max(end - now, _TOLERANCE_SECONDS) / self._clock_speed
+            self._continue_for(asked)
+            before, now = now, self._clock()
+            self._clock_speed = max((now - before) / asked, self._clock_speed / 2)
+            if now > end - _TOLERANCE_SECONDS:
+                self._overshoot = min(now - end, seconds / 2)
+                return
+        raise SimulatorLost(f"AirSim's clock moved {now - start:.3f} s of {seconds} s. Restart it.")
+
+    def _clock(self) -> float:
+        return int(self._call(self._client.getMultirotorState, self._vehicle).timestamp) / 1e9
+
+    def _continue_for(self, seconds: float) -> None:
         self._call(self._client.simContinueForTime, seconds)
         deadline = time.monotonic() + self._options.timeout_seconds
         while not self._call(self._client.simIsPause):
@@ -100,12 +120,14 @@ class Connection:
         place = _place(self._call(self._client.simGetObjectPose, name))
         if np.isnan(place).any():
             raise InputError(
-                f"The level has no object named {name!r}. Correct the simulator entry."
+                f"The level has no object named {name!r}. Correct the simulator entry. "
+                f"{_INTERNAL_NAME}"
             )
         return place
 
     def place_object(self, name: str, place: np.ndarray, heading: float) -> None:
-        self._call(self._client.simSetObjectPose, name, self._pose(place, heading), True)
+        if not self._call(self._client.simSetObjectPose, name, self._pose(place, heading), True):
+            raise InputError(f"{name} does not move. Set its Mobility to Movable. {_INTERNAL_NAME}")
 
     def last_collision(self) -> int:
         """Its time stamp. `has_collided` clears when read or lasts one tick, so it cannot serve."""

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from PIL import Image
 
+from gaze_kedro.common.spreadsheets import defuse, map_text
 from gaze_kedro.flight.rules import CONTROLS
 
 MISSING_GAZE = -1.0
@@ -32,6 +33,9 @@ class FlightWriter:
         self._addresses.append(f"rgb/rgb_{len(self._addresses)}.png")
         self._controls.append(controls)
         Image.fromarray(frame).save(self._draft / self._addresses[-1], compress_level=1)
+
+    def add_gaze_samples(self, samples: pd.DataFrame) -> None:
+        map_text(samples.round(2), defuse).to_csv(self._draft / "gaze_samples.csv", index=False)
 
     def finish(
         self, folder: Path, episode: int, seconds: np.ndarray, gaze: np.ndarray, source: str

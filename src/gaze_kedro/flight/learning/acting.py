@@ -28,7 +28,8 @@ def build_network(method: MethodSpec, options: TrainingOptions, actions: Actions
     except (ImportError, AttributeError, TypeError) as error:
         raise InputError(
             f"The method {method.name} cannot build {method.model}: {error}. Correct its catalog "
-            "entry, or leave it out of gril.methods; your own module belongs in the project's folder."
+            "entry, or leave it out of gril.methods; your own module belongs in the project's "
+            "folder."
         ) from error
 
 

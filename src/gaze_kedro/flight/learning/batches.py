@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 import torch
@@ -15,8 +14,6 @@ from gaze_kedro.flight.learning.frames import TrainingSet
 from gaze_kedro.flight.learning.gaze_sources import point_of_yaw
 from gaze_kedro.flight.options import TrainingOptions
 from gaze_kedro.flight.rules import PITCH, ROLL, YAW
-
-Values = TypeVar("Values", np.ndarray, torch.Tensor)
 
 _BRIGHTNESS_SD, _TINT_SD = 0.15, 0.05
 _TRAIL = np.arange(-8, 9)
@@ -55,12 +52,12 @@ class Batch:
         return self.gaze_trail[:, self.gaze_trail.shape[1] // 2]
 
 
-def is_advancing(controls: Values) -> Values:
+def is_advancing[Values: (np.ndarray, torch.Tensor)](controls: Values) -> Values:
     """Recordings do not mark their searches, so the sticks decide."""
     return controls[:, PITCH] > abs(controls[:, YAW])
 
 
-def is_following(controls: Values) -> Values:
+def is_following[Values: (np.ndarray, torch.Tensor)](controls: Values) -> Values:
     """Whether the drone moves much at all, as it does also while it dodges."""
     return 2 * (controls[:, ROLL] ** 2 + controls[:, PITCH] ** 2) ** 0.5 > abs(controls[:, YAW])
 

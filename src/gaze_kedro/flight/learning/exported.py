@@ -40,7 +40,7 @@ class ExportedPolicy(Policy):
     """Its `weights` are the whole file. One of format 1 does not say how it was trained."""
 
     @classmethod
-    def of(cls, model: bytes, path: str) -> "ExportedPolicy":
+    def of(cls, model: bytes, path: str) -> ExportedPolicy:
         try:
             notes = one_thread_session(model).get_modelmeta().custom_metadata_map
             version = int(notes["format_version"])

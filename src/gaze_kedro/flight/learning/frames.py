@@ -38,11 +38,11 @@ class TrainingSet:
         return table
 
     @classmethod
-    def of(cls, table: pd.DataFrame) -> "TrainingSet":
+    def of(cls, table: pd.DataFrame) -> TrainingSet:
         actions = Actions(**table.attrs.get("actions", dict(STICKS)))
         return cls(labels=pd.DataFrame(table), **table.attrs | {"actions": actions})
 
-    def part(self, role: str) -> "TrainingSet":
+    def part(self, role: str) -> TrainingSet:
         """The frames to `train` on, or to `test` on."""
         roles = self.labels.get("role", pd.Series("train", self.labels.index))
         return replace(
@@ -60,7 +60,7 @@ class TrainingSet:
     def flight_count(self) -> int:
         return int(self.labels["flight"].nunique())
 
-    def first_flights(self, count: int) -> "TrainingSet":
+    def first_flights(self, count: int) -> TrainingSet:
         return replace(
             self, labels=self.labels[self.labels["flight"].rank(method="dense") <= count]
         )

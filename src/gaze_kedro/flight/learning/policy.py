@@ -69,7 +69,7 @@ class Policy:
     def modules(self) -> tuple[str, ...]:
         return (self.spec.module,)
 
-    def actor(self) -> "Actor":
+    def actor(self) -> Actor:
         from gaze_kedro.flight.learning.acting import Actor
 
         return Actor(self)

@@ -50,7 +50,7 @@ def plain_shape(colour: np.ndarray, rng: np.random.Generator) -> Image.Image:
 def stand(
     prop: Image.Image, frame: np.ndarray, free: np.ndarray, rng: np.random.Generator
 ) -> np.ndarray:
-    """Paint it near the horizon, in `free` columns and behind nearer things. Says where it shows."""
+    """Paint it near the horizon, in `free` columns, behind nearer things. Says where it shows."""
     size = len(frame)
     width = max(round(size * np.exp(rng.uniform(*np.log(_WIDTHS)))), 2)
     height = max(round(width * prop.height / prop.width * rng.uniform(0.85, 1.15)), 2)

@@ -20,7 +20,7 @@ _OUTCOME_COLOURS = {"completed": colour(0), "collision": colour(1), "timeout": c
 _MAP_EDGE = 62
 
 
-def paths_from_above(figure: "Figure", paths: pd.DataFrame, embedded: bool) -> None:
+def paths_from_above(figure: Figure, paths: pd.DataFrame, embedded: bool) -> None:
     """One forest and seed: a panel per method and motion of the truck."""
     from matplotlib.lines import Line2D
 
@@ -47,7 +47,7 @@ def paths_from_above(figure: "Figure", paths: pd.DataFrame, embedded: bool) -> N
     legend_above(figure, keys)
 
 
-def _draw_forest(axes: "Axes", recipe: Recipe) -> None:
+def _draw_forest(axes: Axes, recipe: Recipe) -> None:
     from matplotlib.patches import Circle
 
     scene = build_scene(recipe)
@@ -60,14 +60,14 @@ def _draw_forest(axes: "Axes", recipe: Recipe) -> None:
     axes.set_axis_off()
 
 
-def game_scores(figure: "Figure", summary: pd.DataFrame) -> None:
+def game_scores(figure: Figure, summary: pd.DataFrame) -> None:
     axes, rows = named_rows(figure, summary["method"]), np.arange(len(summary))
     axes.hlines(rows, summary["score_low"], summary["score_high"], colour(0), linewidth=1)
     axes.plot(summary["score"], rows, "o", color=colour(0), markersize=4)
     axes.set_xlabel("Mean score")
 
 
-def learning_curve(figure: "Figure", curve: pd.DataFrame) -> None:
+def learning_curve(figure: Figure, curve: pd.DataFrame) -> None:
     groups = curve.groupby(["scene", "task"], sort=False)
     for axes, ((scene, motion), panel) in zip(
         panels(figure, len(groups), 2.2, 2.4), groups, strict=True
@@ -86,7 +86,7 @@ def learning_curve(figure: "Figure", curve: pd.DataFrame) -> None:
     legend_above(figure)
 
 
-def loss_curves(figure: "Figure", policies: Sequence[Policy]) -> None:
+def loss_curves(figure: Figure, policies: Sequence[Policy]) -> None:
     """A panel per method, since their losses are not of one kind."""
     from matplotlib.ticker import LogLocator
 

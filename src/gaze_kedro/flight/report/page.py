@@ -147,6 +147,6 @@ def _verdict(method: str, every: pd.DataFrame) -> str:
     clear = every[(every["gain_low"] > 0) | (every["gain_high"] < 0)]
     differences = ", ".join(f"{r.scene} {r.task} ({points(r.gain)})" for r in clear.itertuples())
     return (
-        f"{method} completes {rates}. By a 95% interval it differs from {every['baseline'].iloc[0]} "
-        f"{f'in: {differences}' if differences else 'nowhere'}."
+        f"{method} completes {rates}. By a 95% interval it differs from "
+        f"{every['baseline'].iloc[0]} {f'in: {differences}' if differences else 'nowhere'}."
     )

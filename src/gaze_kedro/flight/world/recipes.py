@@ -55,7 +55,7 @@ class Recipe(Options):
     truck_speed: NonNegativeFloat = 2.0
     shift: Shift | None = None
 
-    def amended(self, changes: dict[str, Any]) -> "Recipe":
+    def amended(self, changes: dict[str, Any]) -> Recipe:
         merged = {part: dict(self[part]) | changes.get(part, {}) for part in ("look", "counts")}
         return Recipe(**dict(self) | changes | merged)
 
@@ -128,7 +128,7 @@ class SceneSpec(Options):
     shifts: tuple[Shift, ...] = Field(default=tuple(_SHIFTS), min_length=1)  # type: ignore[arg-type]
 
     def recipes(self) -> list[Recipe]:
-        """Each forest of a family has its own layout, so `layout` is what the others differ from."""
+        """Each forest of a family has its own layout, so `layout` is the others' reference."""
         given = self.model_dump(exclude_unset=True, exclude={"like", "forests", "shifts"})
         base = BUILT_IN[self.like].amended({k: v for k, v in given.items() if v is not None})
         forests = []

@@ -85,7 +85,7 @@ class PopulationGenerator:
     def _observers(
         self, trials_per_task: Mapping[str, int], rng: np.random.Generator
     ) -> tuple[np.ndarray, ...]:
-        """Each new trial's cell, its shares of the kinds of saccade, its other traits and offset."""
+        """Each new trial's cell, shares of the kinds of saccade, other traits and offset."""
         numbers, counts = self._tasks.get_indexer(list(trials_per_task)), trials_per_task.values()
         tasks = np.repeat(numbers, list(counts))
         stimuli = [_dealt(self._design[:, n], k, rng) for n, k in zip(numbers, counts, strict=True)]

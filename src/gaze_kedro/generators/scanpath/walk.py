@@ -43,7 +43,7 @@ class _Candidates:
     departure: np.ndarray
     turn: np.ndarray
 
-    def first(self, count: int) -> "_Candidates":
+    def first(self, count: int) -> _Candidates:
         return _Candidates(**{name: values[:count] for name, values in vars(self).items()})
 
     def cost_from(self, place: np.ndarray, last_saccade: np.ndarray, now: np.ndarray) -> np.ndarray:

@@ -107,7 +107,7 @@ class Plus(Network):
     def view(self, frames: torch.Tensor) -> View:
         features = self.mix(self.encoder.stacked(frames))
         beyond = _DIRECTIONS_A_COLUMN * self._margin
-        # A place must have both the target's shape and its paint, so that strange shapes do not pass.
+        # A place needs both the target's shape and its paint, so strange shapes do not pass.
         painted = functional.logsigmoid(_QUICKLY * self.paint(frames[:, -3:]))
         target = _by_direction((self.target_head(features) + painted).logsumexp(dim=2))
         columns = self.columns(features)
@@ -159,7 +159,7 @@ class Plus(Network):
     def _track(
         self, target: torch.Tensor, patience: torch.Tensor, bearing: torch.Tensor
     ) -> tuple[torch.Tensor, torch.Tensor]:
-        """A truck that slips behind a trunk starts no new search. Below zero, patience counts one."""
+        """A truck behind a trunk starts no new search. Below zero, patience times a search."""
         expected = _BEARING_LEFT * bearing
         near = (-(((self.bearings - expected) / _TRACKING_SD) ** 2) / 2).exp() * (patience > 0)
         found, none = _with_none(target + self._bonus * near)

@@ -1,4 +1,4 @@
-"""A policy for games, which decides from a window around the sprite that draws the player's gaze."""
+"""A policy for games, which decides from a window around the sprite that draws the gaze."""
 
 from functools import partial
 

@@ -5,7 +5,6 @@ from gaze_kedro.api import load_decoder, read_fixations
 from gaze_kedro.common.errors import InputError
 from gaze_kedro.decoders.base import Decoder
 from gaze_kedro.decoders.trees import RandomForest
-from gaze_kedro.generators import export
 from gaze_kedro.prediction.saved import SavedDecoder
 from gaze_kedro.scanpaths.table import StudyInfo, trial_means, trials_of
 
@@ -75,14 +74,3 @@ def test_a_decoder_of_trial_means_reduces_new_trials_too(real):
     means = trial_means(real)
     saved = SavedDecoder.of("random_forest", RandomForest(10).fit(means), means)
     pd.testing.assert_frame_equal(saved.predict(real), saved.predict(means))
-
-
-@pytest.mark.parametrize("kind", ["csv", "parquet"])
-def test_a_synthetic_study_is_exported_in_parts(project, study_file, monkeypatch, kind):
-    monkeypatch.setattr(export, "_TRIALS_PER_TASK_AT_ONCE", 10)
-    project.run("export", study={"path": str(study_file)}, export={"trials": 101, "format": kind})
-    [path] = project.versions(f"synthetic_study.{kind}")
-    trials = trials_of(exported := read_fixations(path))
-    assert StudyInfo.of(exported).simulated
-    assert sorted(trials["task"].value_counts()) == [25, 25, 25, 26]
-    assert trials["participant"].str.startswith("synthetic-").all()
