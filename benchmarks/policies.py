@@ -63,7 +63,7 @@ class Frames:
         rng = np.random.default_rng()
         frame = self.frames[[index]]
         controls, gaze = self.controls[[index]], self.gaze[[index]]
-        mirror_at_random(Draft(frame[None], controls, controls.copy(), gaze[None], None), rng)
+        mirror_at_random(Draft(frame[None], controls, controls.copy(), gaze[None], None, None), rng)
         gain = np.float32(rng.lognormal(0, 0.15) * rng.lognormal(0, 0.05, (3, 1, 1)) / 255)
         return np.minimum(frame[0].transpose(2, 0, 1) * gain, 1), controls[0], gaze
 
@@ -101,7 +101,7 @@ def train_one(method: MethodSpec, frames: Frames, encoder: bytes, options: GrilO
         )
         history = []
         for tensors in loader:
-            losses = stage.losses(Batch(*tensors, target=None))
+            losses = stage.losses(Batch(*tensors, target=None, barred=None))
             optimiser.zero_grad()
             sum(stage.weights[name] * loss for name, loss in losses.items()).backward()
             optimiser.step()

@@ -5,5 +5,5 @@ simulator:
   metadata: {kedro-viz: {layer: raw}}
 
 # Ms. Pac-Man's mazes and moves are alike left and right, and up and down.
-spotlight.method: {settings: {flips: true}}
-spotlight_shuffled_gaze.method: {settings: {flips: true}}
+spotlight.method: {settings: {flips: true, temperature: 0.5}}
+spotlight_shuffled_gaze.method: {settings: {flips: true, temperature: 0.5}}

@@ -5,5 +5,4 @@ gril:
   demonstrations:
     held_out: 0.5
   training:
-    stack: 2
-    stack_gap: 5  # the trials keep every frame, and the simulator skips to every fifth
+    stack_gap: 5  # for a stack: the trials keep every frame, and the simulator every fifth

@@ -6,9 +6,10 @@ synthesis:
   ratios: [1, 2, 3, 5]
 
 gril:
-  methods: [gril, bc, bc_cgl, agil, gril_plus, bc_plus, gabril, gril_shuffled_gaze]
+  methods:
+    [gril_plus, bc_plus, gril_plus_shuffled_gaze, gril, bc, bc_cgl, agil, gabril, gril_shuffled_gaze]
   seeds: 3
-  training:
-    input_size: 224
+  flights: {scenes: [test], start_count: 5, rollouts: 1}
   curve:
-    flights: [3, 10, 30, 90]
+    methods: [gril_plus, bc_plus]
+    flights: [10, 90]

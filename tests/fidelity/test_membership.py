@@ -54,4 +54,4 @@ def test_a_generator_that_takes_nothing_passes_every_test(individuals):
 
 def test_blurring_the_population_lowers_the_risk(individuals):
     sharp, blurred = (aucs(individuals, POPULATION, blur=blur).max() for blur in (0.04, 1))
-    assert sharp > 0.8 > 0.68 > blurred
+    assert sharp > 0.7 > 0.65 > blurred

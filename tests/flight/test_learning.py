@@ -37,7 +37,9 @@ def test_augmentation_does_not_cancel_the_search_turn(data):
 def test_mirroring_flips_the_frame_roll_yaw_and_gaze_together():
     frames = np.tile(np.arange(2, dtype=np.uint8)[:, None], (50, 1, 2, 1, 3))
     controls, gaze = np.tile([0.2, 0.5, 0.1, 0.3], (50, 1)), np.tile([0.25, 0.4], (50, 1, 1))
-    mirror_at_random(Draft(frames, controls, controls.copy(), gaze, None), np.random.default_rng(0))
+    mirror_at_random(
+        Draft(frames, controls, controls.copy(), gaze, None, None), np.random.default_rng(0)
+    )
     outcomes = {
         (frame[0, 0, 0, 0], *c, *g[0]) for frame, c, g in zip(frames, controls, gaze, strict=True)
     }
@@ -89,7 +91,7 @@ def test_missing_gaze_is_masked_out_of_the_loss(name, data):
 @pytest.mark.parametrize("name", ["bc", "gril", "bc_cgl", "agil", "gabril", "gril_plus"])
 def test_every_method_learns_and_acts_the_same_after_saving(name, data, encoder, tmp_path):
     policy = train(name, data, encoder)
-    curve = policy.losses.query("loss == 'control'")["value"]
+    curve = policy.losses.query("loss != 'gaze'").groupby("step")["value"].sum()
     assert curve.tail(8).mean() < 0.8 * curve.head(3).mean()
     PoliciesDataset(str(tmp_path / "policies.json")).save([policy])
     [loaded] = PoliciesDataset(str(tmp_path / "policies.json")).load()
@@ -105,6 +107,7 @@ def test_every_method_learns_and_acts_the_same_after_saving(name, data, encoder,
 def test_one_seed_gives_one_policy(data, encoder):
     first, again, other = (train("gril", data, encoder, s, steps=4).weights for s in (0, 0, 1))
     assert first == again != other
+    assert np.nextafter(0, 1) > 0, "training must leave subnormal numbers on"
 
 
 def test_training_starts_from_the_given_encoder(data, encoder):
@@ -154,7 +157,7 @@ def test_an_exported_policy_agrees_with_pytorch_and_has_no_gaze_head(name, data,
     action = Actor(policy)(frames, *memory.values())
     np.testing.assert_allclose(controls, action.controls, atol=1e-4)
     np.testing.assert_allclose(np.ravel(remembered), action.memory.ravel(), atol=1e-3)
-    assert controls.std(axis=0).max() > 1e-5
+    assert np.hstack([controls, *remembered]).std(axis=0).max() > 1e-5
     assert b"gaze_head" not in model
     assert b"site-packages" not in model
 

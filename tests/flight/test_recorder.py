@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from types import SimpleNamespace
 
 import numpy as np
@@ -86,8 +87,12 @@ def record(project, started, *options):
     recorder = started(
         sys.executable, "-m", "kedro", "record", "mine", *options, stdout=subprocess.PIPE
     )
-    window = xdotool("search", "--sync", "--onlyvisible", "--class", "recorder").split()[0]
-    xdotool("windowfocus", "--sync", window, "mousemove", "--window", window, "168", "504")
+    # SDL may replace the window that it opened first.
+    for _ in range(5):
+        window = xdotool("search", "--sync", "--onlyvisible", "--class", "recorder").split()[0]
+        with suppress(subprocess.CalledProcessError):
+            xdotool("windowfocus", "--sync", window, "mousemove", "--window", window, "168", "504")
+            break
     for _ in range(120):
         xdotool("keyup", "Up", "keydown", "Up", "key", "space")
         time.sleep(0.5)
@@ -129,8 +134,8 @@ def test_gaze_comes_from_an_lsl_stream(screen, started, project, monkeypatch):
     np.testing.assert_allclose(rows[["gaze_x", "gaze_y"]].median(), [0.5, 136 / 672], atol=0.01)
     [file] = project.folder.glob("mine/*/gaze_samples.csv")
     assert len(file.read_text().splitlines()) > 3 * len(rows)
-    for path in (file, project.folder / "mine"):
-        np.testing.assert_allclose(read(path)[["x", "y"]].mean(), [336, 136], atol=2)
+    fixations = read(project.folder / "mine", files="gaze_samples.csv")
+    np.testing.assert_allclose(fixations[["x", "y"]].mean(), [336, 136], atol=2)
 
 
 def test_no_flight_starts_while_no_gaze_falls_in_the_window(screen, tmp_path, monkeypatch):

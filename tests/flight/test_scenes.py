@@ -44,9 +44,14 @@ def test_the_scripted_pilot_catches_the_truck_under_every_shift(index):
 
 def test_fog_takes_more_contrast_from_what_is_far():
     def contrast(**look):
-        [forest] = SceneSpec(name="mine", look=look).recipes()
+        [forest] = SceneSpec(name="mine", look=look, counts={"tree": 0}).recipes()
         frame = ForestSimulator(forest).reset(seed=0)[0]
-        return np.array([frame[rows].std(axis=1).mean() for rows in (np.s_[105:115], np.s_[-10:])])
+        return np.array(
+            [
+                np.abs(frame[rows] - np.array([199, 204, 212])).mean()
+                for rows in (np.s_[113:117], np.s_[-10:])
+            ]
+        )
 
     far, near = contrast(fog=15) / contrast()
     assert far < near - 0.2

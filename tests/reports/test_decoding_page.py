@@ -61,6 +61,7 @@ def test_it_speaks_of_what_ran_and_of_nothing_else(decoded):
         "72 trials of 6 participant",
         "3 folds of whole participants",
         "trial length",
+        "The files (tidy table) held fixations",
         "shuffles of",
     ):
         assert fact in text

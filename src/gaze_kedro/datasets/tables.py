@@ -78,7 +78,9 @@ class CsvDataset(TableDataset):
     def _read(self, path: PurePosixPath) -> pd.DataFrame:
         table = map_text(self._base(path).load(), restore)
         # Beside a baseline, what was predicted is a score and no label.
-        return table.astype({"predicted": float}) if "baseline" in table else table
+        return (
+            table.astype({"predicted": float}) if {"baseline", "predicted"} <= set(table) else table
+        )
 
 
 class PartsDataset(TableDataset):

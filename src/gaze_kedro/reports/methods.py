@@ -1,10 +1,10 @@
 """A run's methods, in sentences that can go into a paper. They say only what the run knows."""
 
+import re
 from importlib.metadata import version
 
 import numpy as np
 
-from gaze_kedro.common.errors import listing
 from gaze_kedro.scanpaths.setup import lost_shares
 from gaze_kedro.scanpaths.timing import viewing_times
 from gaze_kedro.scoring.augmentation import SLOW_GENERATORS_WEIGHT, WEIGHTS
@@ -34,6 +34,9 @@ _FOLDS = {
     "new_participants_and_stimuli": "participants crossed with stimuli, both held out",
     "within_participant": "each participant's trials",
 }
+_LAYOUT_NOTE = re.compile(
+    r"\d+ file\(s\) read as (?P<kind>\w+) \((?P<format>.*?)\): .*; positions in (?P<unit>.*)\.$"
+)
 
 
 def methods_of(results: DecodingResults) -> list[str]:
@@ -50,7 +53,7 @@ def _data(results: DecodingResults) -> list[str]:
         f"We analysed {len(fixations):,} {'simulated ' * info.simulated}fixations in "
         f"{len(trials):,} trials of {trials['participant'].nunique()} participant(s){stimuli}, "
         f"each trial with {target} ({info.label}).",
-        *info.notes,
+        *filter(None, map(_as_prose, info.notes)),
     ]
     if "sampling_hz" in trials and trials["sampling_hz"].notna().any():
         low, high = trials["sampling_hz"].quantile([0.05, 0.95]).round()
@@ -63,6 +66,19 @@ def _data(results: DecodingResults) -> list[str]:
     return [*sentences, "[Add the tracker's model, its calibration and its own fixation settings.]"]
 
 
+def _as_prose(note: str) -> str:
+    """A note from reading, less the names of columns, files and parameters."""
+    if layout := _LAYOUT_NOTE.match(note):
+        own = " Fixations were taken as the files gave them." * (layout["kind"] == "fixations")
+        return (
+            "The files ({format}) held {kind}, with positions in {unit}.".format(
+                **layout.groupdict()
+            )
+            + own
+        )
+    return "" if note.startswith("Passed over") else re.sub(r" \(study\.[\w.]+\)", "", note)
+
+
 def _decoder(results: DecodingResults) -> list[str]:
     headline, names = results.decoders[0], results.features.columns
     seen = [words for start, words in _FAMILIES.values() if names.str.startswith(start).any()]
@@ -71,7 +87,7 @@ def _decoder(results: DecodingResults) -> list[str]:
         f"The decoder, {headline.name}, was named before the analysis.",
     ]
     if not headline.has_stand_in:
-        settings = listing(f"{key} = {value}" for key, value in headline.settings.items())
+        settings = ", ".join(f"{key} = {value}" for key, value in headline.settings.items())
         means = " It saw only each trial's means." * (results.options.features == "means")
         return [*sentences, f"Its settings were {settings or 'the defaults'}.{means}"]
     sentences.append(
@@ -104,7 +120,7 @@ def _validation(results: DecodingResults) -> list[str]:
 def _controls(results: DecodingResults) -> list[str]:
     verdict, sentences = results.verdict, []
     if clues := list(filter(None, map(clue_name, results.controls["control"]))):
-        found = listing(name.replace("_", " ") for name in verdict["confounds"]) or "none"
+        found = ", ".join(name.replace("_", " ") for name in verdict["confounds"]) or "none"
         sentences.append(
             f"As possible confounds we tested, each without gaze: {'; '.join(clues)}. Found: "
             f"{found}."
@@ -136,14 +152,16 @@ def _controls(results: DecodingResults) -> list[str]:
 def _synthetic(results: DecodingResults) -> list[str]:
     if results.fits is None:
         return []
-    start = f"The generators ({listing(results.fits['generator'].unique())}) were fitted per fold."
+    start = (
+        f"The generators ({', '.join(results.fits['generator'].unique())}) were fitted per fold."
+    )
     if results.synthesis.use == "poured":
         return [start, "Each synthetic trial counted in training like a real one."]
     return [
         start,
         "The ensemble, trained on the fold's real trials, labelled the synthetic ones.",
         "InceptionTime learned from those first and finished on real trials.",
-        f"Every other decoder weighed them, in all, at {listing(f'{w:g}' for w in WEIGHTS)} times "
-        "the real ones, as chosen on two inner folds with a generator of their own. A GAN's trials "
-        f"had the fixed weight {SLOW_GENERATORS_WEIGHT:g}.",
+        f"Every other decoder weighed them, in all, at {', '.join(f'{w:g}' for w in WEIGHTS)} "
+        "times the real ones, as chosen on two inner folds with a generator of their own. A GAN's "
+        f"trials had the fixed weight {SLOW_GENERATORS_WEIGHT:g}.",
     ]

@@ -29,6 +29,7 @@ class Draft:
     previous: np.ndarray
     gaze_trail: np.ndarray
     target: np.ndarray
+    barred: np.ndarray
 
 
 Augmentation = Callable[[Draft], None]
@@ -40,12 +41,14 @@ class Batch:
 
     `gaze_trail` runs from before each frame to as long after it. Missing gaze is NaN. `target` is
     where across the frame a drone's target lies, from 0 to 1, and NaN if there is none.
+    `barred` are the bearings between which an augmentation has put an obstacle, or NaN.
     """
 
     frames: torch.Tensor
     controls: torch.Tensor
     gaze_trail: torch.Tensor
     target: torch.Tensor
+    barred: torch.Tensor
 
     @property
     def gaze(self) -> torch.Tensor:
@@ -109,6 +112,7 @@ def batches(
             previous[chosen],
             trails[chosen],
             np.full(size, np.nan, np.float32),
+            np.full((size, 2), np.nan, np.float32),
         )
         if data.actions == STICKS:
             mirror_at_random(draft, rng)
@@ -122,7 +126,7 @@ def batches(
 def _finished(
     draft: Draft, show_previous: bool, rng: np.random.Generator, device: torch.device
 ) -> Batch:
-    frames, controls, previous, gaze, target = (
+    frames, controls, previous, gaze, *staged = (
         torch.from_numpy(values).to(device) for values in vars(draft).values()
     )
     size, stack = frames.shape[:2]
@@ -132,4 +136,4 @@ def _finished(
     pictures = pictures.mul_(gain[..., None, None]).clamp_(0, 1)
     if show_previous:
         pictures = with_action_shown(pictures, previous)
-    return Batch(pictures, controls, gaze, target)
+    return Batch(pictures, controls, gaze, *staged)

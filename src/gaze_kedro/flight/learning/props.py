@@ -6,6 +6,7 @@ from scipy.ndimage import binary_fill_holes, gaussian_filter
 
 from gaze_kedro.flight.learning.colours import colour_cells
 from gaze_kedro.flight.learning.frames import TrainingSet
+from gaze_kedro.flight.rules import START_HEIGHT
 
 _MOST_CUT_OUTS, _SURVEYED_FRAMES = 300, 3000
 # Shares of the frame's width.
@@ -13,6 +14,8 @@ _NARROWEST_CUT_OUT, _WIDTHS = 0.15, (0.045, 0.8)
 # What lies this far below the target's paint, and is this dark, is its underside.
 _UNDERSIDE, DARK = 0.45, 40
 _SHAPE_SIDE, _SAME_SURFACE = 48, 45
+# The share of obstacles that are low and broad, and the metres by which to miss any.
+_LOW_SHARE, _BERTH = 0.25, 1.1
 
 
 def cut_outs(data: TrainingSet, is_target: np.ndarray) -> list[Image.Image]:
@@ -45,6 +48,37 @@ def plain_shape(colour: np.ndarray, rng: np.random.Generator) -> Image.Image:
     light = 1 + rng.uniform(-0.2, 0.2) * facets / max(np.ptp(facets), 1) + mottle
     paint = np.clip(light[..., None] * colour, 0, 255)
     return Image.fromarray(np.dstack([paint, 255 * inside]).astype(np.uint8))
+
+
+def put_in_the_way(
+    frame: np.ndarray, course: float, colour: np.ndarray, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Paint a near obstacle of any outline. Gives the columns it hides, and the courses it bars."""
+    size, low = len(frame), rng.random() < _LOW_SHARE
+    radius = rng.uniform(1, 2.8) if low else np.exp(rng.uniform(*np.log([0.3, 1.4])))
+    distance, bearing = (
+        radius + rng.uniform(0.8, 6),
+        np.clip(course, -0.6, 0.6) + rng.normal(0, 0.3),
+    )
+    bearing = np.clip(bearing, -0.85, 0.85)
+    # In metres at the obstacle: up from the ground, and across from its axis.
+    metres = (np.arange(size) + 0.5 - size / 2) * 2 / size * distance * np.cos(bearing)
+    up, across = START_HEIGHT - metres[:, None], metres - distance * np.sin(bearing)
+    height = rng.uniform(2.5, 4.5) if low else rng.uniform(4, 14)
+    taper = 1 - np.clip(up / height, 0, 1) ** rng.choice([1, 3, 30, 30][low:])
+    waves = 1 + rng.uniform(0, 0.25) * np.sin(up * rng.uniform(1, 6) + rng.uniform(0, 6)) * (
+        not low
+    )
+    across = across * np.cos(bearing) / (radius * np.sqrt(taper) * waves + 1e-6)
+    inside = (np.abs(across) < 1) & (up > 0)
+    grain = Image.fromarray(np.float32(rng.standard_normal(rng.integers(4, 40, 2))))
+    light = 1 + rng.uniform(-0.35, 0.35) * across
+    light += rng.uniform(0, 0.15) * np.asarray(
+        grain.resize((size, size), Image.Resampling.BILINEAR)
+    )
+    frame[inside] = np.clip(light[inside, None] * colour, 0, 255)
+    reach = np.arcsin(min((radius + _BERTH) / distance, 0.8))
+    return inside[size // 2 + 1], bearing + np.array([-reach, reach])
 
 
 def stand(

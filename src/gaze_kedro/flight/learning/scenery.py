@@ -17,11 +17,12 @@ from gaze_kedro.flight.learning.colours import (
     target_colours,
 )
 from gaze_kedro.flight.learning.frames import TrainingSet
-from gaze_kedro.flight.learning.props import DARK, cut_outs, plain_shape, stand
+from gaze_kedro.flight.learning.props import DARK, cut_outs, plain_shape, put_in_the_way, stand
+from gaze_kedro.flight.rules import PITCH, ROLL
 
-_STRIPES = 28
+_STRIPES, _PAINTED_OBSTACLES = 28, 0.2
 # Shares of the frame's area: a target that counts as seen, and one that is too near to be hidden.
-_LEAST_SEEN, _LARGEST_HIDDEN = 2e-4, 0.012
+_LEAST_SEEN, _LARGEST_HIDDEN = 4e-4, 0.012
 # A share of the frame's width. Paint that lies farther than this from the turn is not its cause.
 _FARTHEST_FROM_TURN = 0.25
 
@@ -31,10 +32,11 @@ class Scenery:
     """The share of the frames that get each change."""
 
     repaint: float = 0.8
-    occlusion: float = 0.25
+    occlusion: float = 0.45
     lookalikes: float = 0.6
-    cut_outs: float = 0.5
-    haze: float = 0.3
+    cut_outs: float = 0.35
+    obstacles: float = 0.4
+    haze: float = 0.45
     bare_sky: float = 0.3
 
     def painter(self, data: TrainingSet, rng: np.random.Generator) -> Augmentation:
@@ -59,6 +61,8 @@ class _Painter:
                 draft.target[index] = self._stage(stack[-1], draft.target[index])
         for index in self._some(frames, shares.bare_sky):
             self._clear_sky(frames[index])
+        for index in self._some(frames, shares.obstacles):
+            self._obstruct(draft, index)
         draft.frames = self._palettes.repaint(frames)
         for index in self._some(frames, shares.haze):
             draft.frames[index] = self._hazy(draft.frames[index])
@@ -78,9 +82,22 @@ class _Painter:
         if np.isnan(self._middle(shown)) and self._cut_outs and rng.random() < shares.cut_outs:
             shown = stand(self._cut_outs[rng.integers(len(self._cut_outs))], frame, shown == 0, rng)
         for _ in range(rng.integers(1, 3) * (rng.random() < shares.lookalikes)):
-            colour = CELL_COLOURS[rng.choice(CELLS, p=self._paints / self._paints.sum())]
-            stand(plain_shape(colour, rng), frame, shown == 0, rng)
+            stand(plain_shape(self._paint(), rng), frame, shown == 0, rng)
         return self._middle(shown)
+
+    def _obstruct(self, draft: Draft, index: int) -> None:
+        """Some have the target's paint, since a lookalike must be flown around too."""
+        rng, target = self._rng, draft.target[index]
+        colour = rng.uniform(20, 190) * rng.lognormal(0, rng.uniform(0, 0.5), 3)
+        if self._paints.any() and rng.random() < _PAINTED_OBSTACLES:
+            colour = self._paint()
+        course = np.arctan2(*draft.controls[index, [ROLL, PITCH]])
+        hidden, draft.barred[index] = put_in_the_way(draft.frames[index, -1], course, colour, rng)
+        if np.isfinite(target) and hidden[min(int(target * self._size), self._size - 1)]:
+            draft.target[index] = np.nan
+
+    def _paint(self) -> np.ndarray:
+        return CELL_COLOURS[self._rng.choice(CELLS, p=self._paints / self._paints.sum())]
 
     def _middle(self, pixels_by_column: np.ndarray) -> float:
         if pixels_by_column.sum() < _LEAST_SEEN * self._size**2:
@@ -88,8 +105,8 @@ class _Painter:
         return float(np.average(np.arange(self._size) + 0.5, weights=pixels_by_column) / self._size)
 
     def _cover(self, frame: np.ndarray, paint: np.ndarray) -> None:
-        """With stripes of background, as trunks do. `paint` is kept up to date."""
-        stripes = self._rng.random(_STRIPES) < self._rng.uniform(0.2, 0.7)
+        """Wholly, or with stripes of background as trunks do. `paint` is kept up to date."""
+        stripes = self._rng.random(_STRIPES) < self._rng.uniform(0.2, 2)
         rows = np.convolve(paint.any(axis=1), np.ones(5), "same") > 0
         covered = np.outer(rows, paint.any(axis=0) & stripes.repeat(self._size // _STRIPES))
         shift = self._rng.integers(self._size // 4, self._size - self._size // 4)
@@ -98,7 +115,7 @@ class _Painter:
 
     def _clear_sky(self, stack: np.ndarray) -> None:
         """Not everything in the way has a crown."""
-        lowest = self._rng.integers(self._size // 5, int(0.45 * self._size))
+        lowest = self._rng.integers(self._size // 5, self._size // 2)
         stack[:, :lowest] = (
             stack[:, lowest : lowest + 1]
             if self._rng.random() < 0.5
@@ -108,6 +125,6 @@ class _Painter:
     def _hazy(self, stack: np.ndarray) -> np.ndarray:
         """Thickest at the horizon, where things are farthest."""
         rng, from_horizon = self._rng, np.abs(np.linspace(-1, 1, self._size))[:, None, None]
-        clear = 1 - rng.uniform(0.2, 0.7) * np.exp(-from_horizon / rng.uniform(0.2, 1.5))
+        clear = 1 - rng.uniform(0.2, 0.8) * np.exp(-from_horizon / rng.uniform(0.2, 1.5))
         haze = rng.uniform(120, 240) + rng.normal(0, 10, 3)
         return stack * np.float32(clear) + np.float32((1 - clear) * haze)

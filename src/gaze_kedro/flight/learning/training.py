@@ -7,7 +7,7 @@ import safetensors.torch
 import torch
 
 from gaze_kedro.common.errors import InputError
-from gaze_kedro.compute.neural import start_torch
+from gaze_kedro.compute.neural import start_torch, without_subnormals
 from gaze_kedro.compute.seeds import rng_for
 from gaze_kedro.flight.actions import Actions
 from gaze_kedro.flight.learning.acting import build_network
@@ -79,6 +79,7 @@ def train_policy(
     )
 
 
+@without_subnormals()
 def _train(stage: Stage, stream: Iterable[Batch], options: TrainingOptions) -> pd.DataFrame:
     parameters = torch.nn.ModuleList(stage.modules).train().parameters()
     optimiser = torch.optim.Adam(parameters, fused=True)

@@ -26,7 +26,7 @@ _LABEL_SD, _TARGET_SD, _SHARPNESS = 0.035, 0.05, 4
 # Each sighting buys five more frames of following, up to two and a half seconds.
 _FRAMES_BOUGHT, _PATIENCE = 5, 25
 # The longer a search lasts, the fainter a sighting will do. A full turn takes about 70 frames.
-_SEARCH_HALF_LIFE, _LONGEST_SEARCH = 50, 150
+_SEARCH_HALF_LIFE, _LONGEST_SEARCH = 45, 160
 _TRACKING_SD, _TRACKING_BONUS = 0.15, 2.0
 # The share of a bearing that a step of turning toward it leaves.
 _BEARING_LEFT = float(1 - rules.YAW_PER_RADIAN * rules.FULL_TURN * rules.STEP_SECONDS)
@@ -57,20 +57,19 @@ class Plus(Network):
         gaze_weight: float = 0.5,
         caution: float = 1.0,
         smoothing: float = 0.4,
-        sighting: float = 0.6,
-        haste: float = 1.0,
-        bonus: float = 1.0,
-        half: float = 70,
-        patience: float = 25,
+        sighting: float = 0.8,
+        haste: float = 1.2,
+        commitment: float = 5,
+        braking: float = 1,
         scenery: dict[str, float] | None = None,
     ) -> None:
         if actions != STICKS:
             raise TypeError(f"it steers a drone, and these actions are {actions}")
         super().__init__(options, actions)
-        self.loss_weights = {"control": 1, "target": 1, "search": 1, "speed": 30}
+        self.loss_weights = {"control": 1, "dodging": 2, "target": 1, "search": 1, "speed": 30}
         self.loss_weights["gaze"] = gaze_weight
         self._caution, self._smoothing, self._sighting = caution, smoothing, sighting
-        self._bonus, self._half, self._pat = bonus, half, patience
+        self._commitment, self._braking = commitment, braking
         self._haste, self._scenery = haste, Scenery(**scenery or {})
 
         self.encoder = Encoder(options)
@@ -127,12 +126,16 @@ class Plus(Network):
         seen = batch.target[:, None].isfinite()
         where = self._bell((2 * batch.target[:, None].nan_to_num() - 1).atan(), _TARGET_SD)
         found, none = _with_none(view.target)
-        courses = self._courses(view.clearance, bearing).log_softmax(dim=1)
-        wanted = self._bell(torch.atan2(roll, pitch))
+        courses = self._courses(view.clearance, bearing * following).log_softmax(dim=1)
+        course, (left, right) = torch.atan2(roll, pitch), batch.barred.split(1, dim=1)
+        wanted, copied = self._bell(course), following & ~((left < course) & (course < right))
+        # The pilot never saw an added obstacle, so any course that misses it will do.
+        clear = courses.masked_fill((left < self.bearings) & (self.bearings < right), 10 * _NEVER)
         misses = functional.kl_div(courses, wanted, reduction="none").sum(dim=1, keepdim=True)
         speeds = self._speed(view, bearing, following)
         return {
-            "control": (misses * following).sum() / following.sum().clamp(min=1),
+            "control": (misses * copied).sum() / copied.sum().clamp(min=1),
+            "dodging": -clear.logsumexp(dim=1).mean(),
             "target": -torch.where(seen, (where * found).sum(dim=1, keepdim=True), none).mean(),
             # The median, since a mean of searches to the left and to the right would be no turn.
             "search": ((_QUICKLY * self.search_turn - yaw).abs() * ~following).mean(),
@@ -148,7 +151,10 @@ class Plus(Network):
         search = _QUICKLY * self.search_turn
         clearance = torch.lerp(view.clearance, clearance, self._smoothing)
         course = self._likeliest(self._courses(self._caution * clearance, bearing * following))
-        speed = self._haste * self._speed(view, bearing, following)
+        # It slows for a swerve, and leans toward the side that it chose: dithering hits the trunk.
+        swerve = (course - bearing * following).square()
+        speed = self._haste * self._speed(view, bearing, following) / (1 + self._braking * swerve)
+        clearance = clearance - self._commitment * (self.bearings - course).square()
         # Strange scenery misleads it about its height, so it also undoes its own descents.
         throttle = view.throttle - _HEIGHT_HOLD * descent
         yaw = torch.where(following, rules.YAW_PER_RADIAN * bearing, search)
@@ -162,11 +168,11 @@ class Plus(Network):
         """A truck behind a trunk starts no new search. Below zero, patience times a search."""
         expected = _BEARING_LEFT * bearing
         near = (-(((self.bearings - expected) / _TRACKING_SD) ** 2) / 2).exp() * (patience > 0)
-        found, none = _with_none(target + self._bonus * near)
-        seen = 1 - none.exp() > self._sighting * 0.5 ** (-patience.clamp(max=0) / self._half)
+        found, none = _with_none(target + _TRACKING_BONUS * near)
+        seen = 1 - none.exp() > self._sighting * 0.5 ** (-patience.clamp(max=0) / _SEARCH_HALF_LIFE)
         patience = torch.where(seen, patience.clamp(min=0) + _FRAMES_BOUGHT, patience - 1)
         bearing = torch.where(seen, self._likeliest(found), expected)
-        return patience.clamp(-_LONGEST_SEARCH, self._pat), bearing
+        return patience.clamp(-_LONGEST_SEARCH, _PATIENCE), bearing
 
     def _courses(self, clearance: torch.Tensor, bearing: torch.Tensor) -> torch.Tensor:
         return clearance - (_QUICKLY * self.habits[0]).exp() * (self.bearings - bearing).square()
