@@ -1,5 +1,6 @@
 """Play any Gymnasium environment with pictures. Runs in workers."""
 
+from contextlib import closing
 from typing import Any
 
 import gymnasium
@@ -36,7 +37,7 @@ def make_game(game: GameSpec) -> gymnasium.Env[Any, Any]:
 
 
 def actions_of(game: GameSpec) -> Actions:
-    with make_game(game) as environment:
+    with closing(make_game(game)) as environment:
         return _offered(environment)
 
 

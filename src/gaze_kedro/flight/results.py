@@ -1,5 +1,7 @@
 """Rates over flights and scores over games, with errors over training seeds, forests and starts."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from scipy import special
@@ -23,7 +25,7 @@ def summarise_flights(flights: pd.DataFrame, baseline: str) -> pd.DataFrame:
         rates = pd.concat([rates, rates.assign(task=BOTH)])
     if rates["family"].nunique() >= _FEWEST_ENTRIES_TO_POOL:
         rates = pd.concat([rates, rates.assign(family=ALL)])
-    rows = []
+    rows: list[dict[str, Any]] = []
     for (family, task), together in rates.groupby(["family", "task"], sort=False):
         # A forest's mean varies with its starts too, so resampling forests covers those.
         unit = "scene" if together["scene"].nunique() > 1 else "start"
@@ -46,7 +48,7 @@ def summarise_flights(flights: pd.DataFrame, baseline: str) -> pd.DataFrame:
 
 def _estimates(grids: dict[str, pd.DataFrame]) -> dict[str, float]:
     """Each grid has a row per seed, and a column per forest or start."""
-    row = {}
+    row: dict[str, float] = {}
     for name, whole in grids.items():
         grid = whole.dropna(how="all")
         row |= {name: grid.stack().mean(), f"{name}_se": np.sqrt(_variances(grid).sum())}

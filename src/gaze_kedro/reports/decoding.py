@@ -68,8 +68,8 @@ def _drawings(results: DecodingResults, stimuli: Stimuli) -> dict[str, Drawing]:
         results.fixations,
         results.headline,
     )
-    answers, scored = {"predictions": predictions}, "score" in predictions
-    labelled = answers | {"label": results.info.label}
+    scored = "score" in predictions
+    label = results.info.label
     drawings: dict[str, Drawing] = {
         "accuracy_by_amount": partial(figures.accuracy_by_amount, scores=results.held_out),
         "feature_importance": partial(
@@ -82,14 +82,18 @@ def _drawings(results: DecodingResults, stimuli: Stimuli) -> dict[str, Drawing]:
         "example_scanpaths": partial(example_scanpaths, fixations=fixations, stimuli=stimuli),
     }
     if scored:
-        drawings["predicted_scores"] = partial(prediction_figures.predicted_scores, **labelled)
+        drawings["predicted_scores"] = partial(
+            prediction_figures.predicted_scores, predictions=predictions, label=label
+        )
     else:
-        drawings["confusion_matrix"] = partial(prediction_figures.confusion_matrix, **labelled)
+        drawings["confusion_matrix"] = partial(
+            prediction_figures.confusion_matrix, predictions=predictions, label=label
+        )
         for draw in (
             prediction_figures.roc_and_calibration,
             prediction_figures.accuracy_by_participant,
         ):
-            drawings[draw.__name__] = partial(draw, **answers)
+            drawings[draw.__name__] = partial(draw, predictions=predictions)
     if len(results.cues):
         drawings["cues"] = partial(explanations.cues, rows=results.cues, scored=scored)
     if len(results.by_people) > 1:

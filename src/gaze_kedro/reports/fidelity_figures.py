@@ -1,7 +1,7 @@
 """Real trials beside each generator's. `tables` maps a name to its trials, the real ones first."""
 
 from itertools import product
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -34,7 +34,7 @@ def scatter_plots(figure: Figure, tables: dict[str, pd.DataFrame]) -> None:
     grid = panels(figure, len(shown), 2, _width_for(figure, tables), shared=False)
     for axes, ((across, up), name) in zip(grid, shown, strict=True):
         rows = tables[name].sample(min(len(tables[name]), _POINTS), random_state=0)
-        style = {"s": 3, "alpha": 0.35, "linewidths": 0, "rasterized": True}
+        style: dict[str, Any] = {"s": 3, "alpha": 0.35, "linewidths": 0, "rasterized": True}
         axes.scatter(rows[across], rows[up], color=_shade(name), **style)
         axes.set(xlabel=across, ylabel=up)
         entitle(axes, name)

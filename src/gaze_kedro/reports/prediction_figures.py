@@ -29,8 +29,8 @@ _ROC_POINTS, _TRIALS_A_BIN, _MOST_BINS = 200, 25, 10
 
 
 def predicted_scores(figure: Figure, predictions: pd.DataFrame, label: str) -> None:
-    axes, style = figure.subplots(), {"markersize": 3, "alpha": 0.5, "rasterized": True}
-    axes.plot(predictions["score"], predictions["predicted"], "o", color=colour(0), **style)
+    axes, dots = figure.subplots(), predictions[["score", "predicted"]].to_numpy().T
+    axes.plot(*dots, "o", color=colour(0), markersize=3, alpha=0.5, rasterized=True)
     ends = [predictions["score"].min(), predictions["score"].max()]
     axes.plot(ends, ends, color=GREY, linestyle=":", linewidth=1, label="perfect")
     axes.set(xlabel=wrapped(f"True {label}", 2.8), ylabel=wrapped(f"Predicted {label}", 2.4))
@@ -120,7 +120,7 @@ def accuracy_by_participant(figure: Figure, predictions: pd.DataFrame) -> None:
         axes.set_xlabel("Accuracy (%)")
     else:
         axes = figure.subplots()
-        axes.hist(accuracy, np.linspace(0, 100, 21), color=colour(0), rwidth=0.9)
+        axes.hist(accuracy, range(0, 101, 5), color=colour(0), rwidth=0.9)
         axes.yaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
         axes.set(xlabel="Accuracy (%)", ylabel="People")
     chance_line(axes, chance, upright=True)

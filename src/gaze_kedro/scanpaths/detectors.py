@@ -79,7 +79,7 @@ def _ihmm(gaze: Gaze, _: float | None, shortest: float) -> Bounds:
     still = np.zeros(len(known), bool)
     if known.sum() > 1:
         events = ihmm(gaze.velocity[known], minimum_duration=1, reestimation=True)
-        still[known] = _within(events, known.sum())
+        still[known] = _within(events, int(known.sum()))
     return _where_still(gaze, still, shortest)
 
 

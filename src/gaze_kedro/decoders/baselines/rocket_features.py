@@ -49,5 +49,5 @@ class RocketFeatures:
         return np.hstack([s.mean(axis=3, dtype=np.float32).reshape(len(s), -1) for s in shares])
 
     def _outputs(self, series: np.ndarray, index: int) -> torch.Tensor:
-        given = map(torch.from_numpy, (series, self.weights[index]))
-        return functional.conv1d(*given, padding="same", dilation=int(self.dilations[index]))
+        rows, kernels = torch.from_numpy(series), torch.from_numpy(self.weights[index])
+        return functional.conv1d(rows, kernels, padding="same", dilation=int(self.dilations[index]))

@@ -71,7 +71,7 @@ class Actor:
         start_torch(policy.seed)
         self._size = policy.options.input_size
         self._agent, self._knows_gaze = Agent(policy), policy.gaze.source != "none"
-        self._agent.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self._agent.to(memory_format=torch.channels_last)
 
     def blank_memory(self, flights: int) -> np.ndarray:
         return np.zeros((flights, self._agent.memory_size), np.float32)

@@ -18,20 +18,21 @@ _STRIDES = (8, 16)
 class Encoder(torch.nn.Module):
     """Two feature maps, at an eighth and a sixteenth of the frame's size."""
 
+    network: Any
     mean: torch.Tensor
     std: torch.Tensor
 
     def __init__(self, options: TrainingOptions, **source: Any) -> None:
         super().__init__()
         source["in_chans"] = 3 * options.stack
-        self.network: Any = timm.create_model(options.encoder, num_classes=0, **source)
-        recipe = self.network.pretrained_cfg
+        model: Any = timm.create_model(options.encoder, num_classes=0, **source)
+        self.network, recipe = model, model.pretrained_cfg
         if hasattr(self.network, "prune_intermediate_layers"):
             self._stages = _nearest_stages(self.network.feature_info)
             self.network.prune_intermediate_layers(self._stages, prune_norm=True, prune_head=True)
         else:
-            self.network = timm.create_model(options.encoder, features_only=True, **source)
-            self._stages = _nearest_stages(self.network.feature_info.info)
+            self.network = model = timm.create_model(options.encoder, features_only=True, **source)
+            self._stages = _nearest_stages(model.feature_info.info)
         self._own_size = recipe["input_size"][1:] if recipe.get("fixed_input_size") else None
         self.sides = [-(-options.input_size // stride) for stride in _STRIDES]
         for statistic in ("mean", "std"):

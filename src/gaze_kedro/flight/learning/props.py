@@ -71,7 +71,7 @@ def put_in_the_way(
     )
     across = across * np.cos(bearing) / (radius * np.sqrt(taper) * waves + 1e-6)
     inside = (np.abs(across) < 1) & (up > 0)
-    grain = Image.fromarray(np.float32(rng.standard_normal(rng.integers(4, 40, 2))))
+    grain = Image.fromarray(np.float32(rng.standard_normal(tuple(rng.integers(4, 40, 2)))))
     light = 1 + rng.uniform(-0.35, 0.35) * across
     light += rng.uniform(0, 0.15) * np.asarray(
         grain.resize((size, size), Image.Resampling.BILINEAR)

@@ -34,10 +34,8 @@ class GazeChannels:
         """From 0 to 1, as the mean of the eyes that were on the screen, or else NaN."""
         eyes = samples[:, np.array(self.pairs)]
         # Lost samples are large negative numbers or zeros, so only positive ones show the unit.
-        in_pixels = self.in_pixels
-        if in_pixels is None:
-            in_pixels = (eyes > _FARTHEST_SHARE).any(axis=2, keepdims=True)
-        eyes = np.where(in_pixels, eyes / screen, eyes)
+        large = (eyes > _FARTHEST_SHARE).any(axis=2, keepdims=True)
+        eyes = np.where(large if self.in_pixels is None else self.in_pixels, eyes / screen, eyes)
         seen = ((eyes >= 0) & (eyes <= 1)).all(axis=2) & (eyes != 0).any(axis=2)
         if self.validity is not None:
             seen &= samples[:, [self.validity]] >= _LEAST_CONFIDENCE

@@ -1,7 +1,7 @@
 """Pictures of flights and of training."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -74,7 +74,11 @@ def learning_curve(figure: Figure, curve: pd.DataFrame) -> None:
     ):
         for index, (method, rows) in enumerate(panel.groupby("method", sort=False)):
             percent, error = 100 * rows["completed"], 100 * rows["completed_se"]
-            style = {"color": colour(index), "marker": "os^"[index % 3], "markersize": 4}
+            style: dict[str, Any] = {
+                "color": colour(index),
+                "marker": "os^"[index % 3],
+                "markersize": 4,
+            }
             axes.errorbar(rows["demonstrations"], percent, error, label=method, **style)
         counts = panel["demonstrations"].unique()
         axes.set(xscale="log", ylim=(-3, 103))

@@ -61,6 +61,7 @@ def flight_report(flown: Flown) -> Report:
         table = tables.error_table(flown.errors, first.actions.discrete)
         errors[caption.format(**flown.errors.iloc[0])] = table
     filmed = [] if rollouts is None else rollouts.drop_duplicates("method").to_dict("records")
+    context: dict[str, Any] = {"scenes": {}, "games": {}} | part.context
     return render(
         Path(__file__).with_name("flight.html"),
         title=f"Gaze-regularised {'flight' if first.actions == STICKS else 'imitation'}",
@@ -73,7 +74,7 @@ def flight_report(flown: Flown) -> Report:
         films=[(row, data_uri("image/webp", row["film"])) for row in filmed],
         source=first.gaze_source,
         policies=tables.policy_table(flown.policies),
-        **{"scenes": {}, "games": {}} | part.context,
+        **context,
     )
 
 
@@ -92,7 +93,8 @@ def _games(games: pd.DataFrame, summary: pd.DataFrame) -> _Part:
 
 def _flights(rollouts: pd.DataFrame, summary: pd.DataFrame) -> _Part:
     embedded = rollouts["simulator"].iloc[0] != "AirSimSimulator"
-    scenes, shown, drawings = {}, {}, {}
+    scenes, shown = {}, {}
+    drawings: dict[str, Drawing] = {}
     for index, (name, rows) in enumerate(summary.groupby("scene", sort=False)):
         own = rollouts[rollouts["family"] == name]
         units = "forests" if rows["forests"].iloc[0] > 1 else "starts"
