@@ -48,9 +48,13 @@ def register_pipelines() -> dict[str, Pipeline]:
     ingestion = create_ingestion(as_means=config.parameters.study.sample == "trial_means")
     registered = {
         "ingestion": ingestion,
-        "synthesis": ingestion + create_synthesis(added),
-        "evaluation": ingestion + create_synthesis(generators) + create_evaluation(generators),
-        "decoding": ingestion + create_synthesis(added) + create_decoding(added, config.decoders),
+        "synthesis": ingestion + create_synthesis(added, generators),
+        "evaluation": ingestion
+        + create_synthesis(generators, generators)
+        + create_evaluation(generators),
+        "decoding": ingestion
+        + create_synthesis(added, generators)
+        + create_decoding(added, config.decoders),
         "predict": create_predict(),
         "export": ingestion + create_export(exported),
         "benchmark": create_benchmark(

@@ -52,6 +52,6 @@ def test_a_generator_that_takes_nothing_passes_every_test(individuals):
     assert aucs(individuals, "tests.fakes.Leaker").max() < 0.62
 
 
-def test_blurring_the_population_lowers_the_risk(individuals):
-    sharp, blurred = (aucs(individuals, POPULATION, blur=blur).max() for blur in (0.04, 1))
-    assert sharp > 0.7 > 0.65 > blurred
+def test_the_population_hides_habits_and_paths_but_not_a_place_that_only_one_looks_at(individuals):
+    found = aucs(individuals, POPULATION, blur=0.04)
+    assert found.filter(like="nearest").max() < 0.65 < found.filter(like="density").max()

@@ -60,6 +60,12 @@ def test_the_default_generator_blurs_until_it_passes(project, clinic, monkeypatc
     tried = project.table("trade_off.csv")
     assert tried[["blur", "chosen"]].to_numpy().tolist() == [[0.04, 0], [0.07, 0], [0.1, 1]]
     assert "population at blur 0.1." in project.page("export.html")
+    restart = {"from_nodes": ["synthesise_study"]}
+    project.run("export", part=restart, study=clinic, export={"trials": 40})
+    first, again = project.versions("synthetic_study.csv")
+    assert first.read_bytes() == again.read_bytes()
+    with pytest.raises(InputError, match="was measured for other settings"):
+        project.run("export", part=restart, study=clinic, export={"generator": "scanpath"})
 
 
 def test_fewer_than_eight_people_is_a_refusal_at_any_limit(project, study_file):

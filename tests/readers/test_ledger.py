@@ -1,5 +1,7 @@
 """Every row, file and sheet is used, or left out for a stated reason."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -117,5 +119,5 @@ def test_data_loss_is_reported_per_person_and_task(project):
     ]
     project.run("ingestion", study={"path": str(project.write("s.csv", pd.concat(parts).to_csv()))})
     page = project.page("quality.html")
-    assert "<td>v</td><td>25.0</td>" in page
-    assert "<td>12.5</td>" in page
+    assert re.search(r">v</td><td[^>]*>25.0</td>", page)
+    assert ">12.5</td>" in page

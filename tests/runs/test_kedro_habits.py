@@ -36,7 +36,7 @@ def assert_restarts(kedro, first, pipeline, node, entry, output, *options):
 
 
 def test_gaze_pipelines_run_in_parallel_and_restart_anywhere(kedro, study_file):
-    everything = "--pipelines=decoding,evaluation,export"
+    everything = "--pipelines=decoding,evaluation"
     first = kedro(everything, "--runner=ParallelRunner", "--params=compute.workers=2")
     assert first["outputs"].keys() >= {"fixations", "scores", "fidelity", "decoding_report"}
     assert list(first["input_sha256"]) == [str(study_file)]
@@ -48,7 +48,6 @@ def test_gaze_pipelines_run_in_parallel_and_restart_anywhere(kedro, study_file):
         ("synthesis", "scanpath.synthesise_trials", "generator_folds", samples),
         ("evaluation", "collect_fidelity", "held_out_scores", "fidelity"),
         ("decoding", "score_decoders", "scanpath.augmented_predictions", "scores"),
-        ("export", "synthesise_study", "fixations", "synthetic_study"),
     ]:
         assert_restarts(kedro, first, *row)
 
@@ -72,7 +71,7 @@ def test_gril_runs_in_parallel_and_restarts_anywhere(kedro, encoder_file):
         f"--params=gril.encoder_weights={encoder_file},gril.methods=[bc],gril.flights.scenes=[seen]"
     )
     first = kedro("--pipelines=gril", "--runner=ParallelRunner", given)
-    assert len(first["input_sha256"]) == 2
+    assert len(first["input_sha256"]) == 3
     assert_restarts(kedro, first, "gril", "train_policies", "training_frames", "flights", given)
     last = kedro("--pipelines=gril", "--from-inputs=bc.rollouts", given)
     assert last["outputs"].keys() == {"flights", "flight_summary", "flight_report"}

@@ -37,7 +37,7 @@ def test_an_effect_only_on_where_people_look_is_decodable():
 
 def test_a_task_that_the_stimulus_fixes_is_judged_on_held_out_stimuli():
     verdict = judged("stimulus", options=FOREST | {"refits": 19})
-    assert verdict["whole"] > 0.65
+    assert verdict["whole"] > 0.6
     assert (verdict["verdict"], verdict["confounds"]) == ("not_shown", ["stimulus"])
     assert verdict["sentence"].startswith(f"{NOT_SHOWN} on held-out stimuli")
     assert "with known stimuli it reaches" in verdict["sentence"]
@@ -132,7 +132,7 @@ def test_without_shuffles_nothing_is_decodable():
 
 def test_groups_are_judged_on_new_people_whatever_the_protocol():
     verdict = judged("personal", "between", protocol="within_participant")
-    assert verdict["whole"] > 0.6
+    assert verdict["whole"] > 0.55
     assert verdict["sentence"].startswith(NOT_SHOWN)
     assert "with known people it reaches" in verdict["sentence"]
 

@@ -50,7 +50,8 @@ def small(project, monkeypatch):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_every_link_leads_somewhere_and_every_command_is_valid(page):
     for target, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
-        assert (path := page.parent / target if target else page).exists(), target
+        path = page.parent / target if target else page
+        assert path.exists(), target
         if anchor:
             headings = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
@@ -85,7 +86,7 @@ def test_the_readmes_commands_run(small, shared_data, tmp_path, monkeypatch):
     monkeypatch.setattr(membership, "_HALVINGS", 2)
     people = simulate_study(0, participants=20, images=4, seconds=6)
     small.write("recordings/study.csv", people.to_csv(index=False))
-    shutil.copytree(shared_data / "borji2014", tmp_path / "served/Data")
+    shutil.copytree(shared_data / "borji2014", tmp_path / "served/Data/fix")
     handler = partial(SimpleHTTPRequestHandler, directory=tmp_path / "served")
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()

@@ -22,7 +22,9 @@ class RunInMemory:
         config["catalog"] |= {
             f"{name}.decoder": {"type": "MemoryDataset", "name": name} for name in models
         }
-        pipeline = create_synthesis(generators) + create_decoding(generators, config.decoders)
+        pipeline = create_synthesis(generators, generators) + create_decoding(
+            generators, config.decoders
+        )
         self._makers = {name: node for node in pipeline.nodes for name in node.outputs}
         self._parameters, self._catalog = (
             config.parameters,

@@ -69,6 +69,11 @@ class Policy:
     def modules(self) -> tuple[str, ...]:
         return (self.spec.module,)
 
+    @property
+    def encoder(self) -> str | None:
+        """The pretrained model that it started from, if its weights name one."""
+        return self.options.encoder if self.options and b"encoder." in self.weights else None
+
     def actor(self) -> Actor:
         from gaze_kedro.flight.learning.acting import Actor
 

@@ -69,7 +69,7 @@ def flight_report(flown: Flown) -> Report:
         tables=errors | part.tables,
         drawings=drawings,
         stamp="; ".join(stamps),
-        models=[f"{p.spec.model} {p.options.encoder if p.options else ''}" for p in flown.policies],
+        models=[f"{p.spec.model} {p.encoder}" for p in flown.policies],
         errors=errors,
         films=[(row, data_uri("image/webp", row["film"])) for row in filmed],
         source=first.gaze_source,

@@ -105,7 +105,7 @@ def _training(policy: Policy) -> str:
         return "not recorded"
     parts = [
         f"{options.steps:,} Adam steps of {options.batch_size} frames",
-        f"{options.encoder} at {options.input_size} px",
+        f"{policy.encoder or 'no pretraining'}, at {options.input_size} px",
         f"{options.stack} frames at once" * (options.stack > 1),
         "the previous action shown" * options.show_previous_action,
     ]

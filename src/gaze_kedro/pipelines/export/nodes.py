@@ -1,5 +1,6 @@
 import pandas as pd
 
+from gaze_kedro.common.errors import InputError
 from gaze_kedro.compute.jobs import run_jobs
 from gaze_kedro.compute.options import ComputeOptions
 from gaze_kedro.compute.worker import Job
@@ -26,7 +27,12 @@ def weigh_risk_against_worth(
     risks = measure_risks(generator, study, options, seed, compute)
     tried = [blurred(generator, blur) for blur in risks["blur"]]
     worth = measure_worth(tried, study, options.trials, seed, compute)
-    return info.mark(risks.join(worth).assign(generator=generator.name))
+    measured = {"generator": generator.name, "settings": _settings(generator, options)}
+    return info.mark(risks.join(worth).assign(**measured))
+
+
+def _settings(generator: GeneratorSpec, options: ExportOptions) -> str:
+    return f"{generator.model_dump_json()} {options.model_dump_json(exclude={'format'})}"
 
 
 def synthesise_study(
@@ -38,6 +44,8 @@ def synthesise_study(
     compute: ComputeOptions,
 ) -> tuple[Export, Report]:
     """Fitted on every real trial, so the result must never train a decoder tested on them."""
+    if set(trade_off["settings"]) != {_settings(generator, options)}:
+        raise InputError("The stored risk was measured for other settings. Run the whole export.")
     spec = blurred(generator, trade_off.loc[trade_off["chosen"], "blur"].item())
     given = {"spec": spec, "fixations": without_setup(fixations), "seed": seed}
     job = Job(fit_generator, given, (spec.module,))

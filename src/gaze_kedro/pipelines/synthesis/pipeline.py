@@ -4,8 +4,9 @@ from gaze_kedro.pipelines.synthesis.nodes import check_generators, plan_folds, s
 from gaze_kedro.pipelines.wiring import RUN, step
 
 
-def create_pipeline(generators: list[str]) -> Pipeline:
-    entries = [f"{name}.generator" for name in generators]
+def create_pipeline(generators: list[str], checked: list[str]) -> Pipeline:
+    """`checked` is the same for every pipeline, so that they can be run together."""
+    entries = [f"{name}.generator" for name in checked]
     folds = step(
         plan_folds, ["fixations", "params:protocol", "params:splits", "params:seed"], "folds"
     )
