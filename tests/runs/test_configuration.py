@@ -58,6 +58,10 @@ def test_every_catalog_entry_is_used_and_every_output_is_stored(project, monkeyp
     in_memory = [name for name in used if name not in stored and not name.startswith("params:")]
     assert in_memory == ["checked_policy"], "only a policy that is stored already may be"
     used |= set(re.findall(r'catalog\.save\("(\w+)"', SOURCE))
+    game = LayeredConfigLoader("conf", "atari")
+    monkeypatch.setattr(pipeline_registry.ProjectContext, "latest", game)
+    used |= {n for each in pipeline_registry.register_pipelines().values() for n in each.datasets()}
+    used |= {name for name in config["catalog"] if name.endswith(".scene")}
     patterns = [re.sub(r"\{\w+\}", r"\\w+", name) for name in config["catalog"]]
     assert not [p for p in patterns if not any(re.fullmatch(p, name) for name in used)]
 

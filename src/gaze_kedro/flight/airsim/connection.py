@@ -73,7 +73,8 @@ class Connection:
             before, now = now, self._clock()
             self._clock_speed = max((now - before) / asked, self._clock_speed / 2)
             if now > end - _TOLERANCE_SECONDS:
-                self._overshoot = min(now - end, seconds / 2)
+                # A tick too many is made up for. More than that was the search for the pace.
+                self._overshoot = now - end if now - end < seconds / 2 else 0
                 return
         raise SimulatorLost(f"AirSim's clock moved {now - start:.3f} s of {seconds} s. Restart it.")
 
