@@ -80,3 +80,13 @@ def test_the_real_trials_are_read_with_their_gaze(shared_data):
     assert rows["flight"].nunique() == 2
     assert rows["action"].value_counts().index[0] == "LEFT"
     assert rows["gaze_x"].between(0, 1).mean() > 0.9
+
+
+def test_actions_have_no_letter_case_and_a_log_needs_rows(recording):
+    log = pd.read_csv(recording / "log.csv")[["rgb_addr"]].assign(action="LEFT")
+    log.loc[0, "action"] = "left"
+    log.to_csv(recording / "log.csv", index=False)
+    assert set(read_logs(recording)["action"]) == {"LEFT"}
+    log.head(0).to_csv(recording / "log.csv", index=False)
+    with pytest.raises(InputError, match="has a header and no rows"):
+        read_logs(recording)

@@ -47,7 +47,7 @@ def _offered(environment: gymnasium.Env[Any, Any]) -> Actions:
     if isinstance(space, spaces.Discrete):
         meanings = getattr(environment.unwrapped, "get_action_meanings", None)
         names = meanings() if meanings else space.start + np.arange(space.n)
-        return Actions(names=tuple(map(str, names)), discrete=True)
+        return Actions(names=tuple(str(name).upper() for name in names), discrete=True)
     if not isinstance(space, spaces.Box) or len(space.shape) != 1:
         raise InputError(
             f"The game's actions are {space}, and a policy gives a choice or a vector."

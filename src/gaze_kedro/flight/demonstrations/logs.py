@@ -66,6 +66,9 @@ def _read_log(path: Path) -> pd.DataFrame:
     rows = table.read(text, numbers).astype(dict.fromkeys(text, object))
     rows = rows.reindex(columns=["frame", *actions, *GAZE, "epi_num", "gaze_source"])
 
+    if rows.empty:
+        raise InputError(f"{path} has a header and no rows. Restore it, or remove its folder.")
+
     def refuse(wrong: pd.Series, problem: str) -> None:
         if wrong.any():
             line = wrong.idxmax()
@@ -82,6 +85,8 @@ def _read_log(path: Path) -> pd.DataFrame:
     )
     rows.loc[~((rows[GAZE] >= 0) & (rows[GAZE] <= 1)).all(axis=1), GAZE] = np.nan
 
+    if CHOICE in rows:
+        rows[CHOICE] = rows[CHOICE].str.upper()
     rows["frame"] = [PureWindowsPath(address).name for address in rows["frame"]]
     on_disk = {file.name for file in path.parent.glob("rgb/*")}
     refuse(
