@@ -18,7 +18,7 @@ population.generator:
 ctgan.generator:
   <<: *generator
   model: sdv.single_table.CTGANSynthesizer
-  steps: 1000
+  steps: 500
 
 copulagan.generator:
   <<: *generator
