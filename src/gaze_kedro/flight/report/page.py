@@ -14,7 +14,7 @@ from gaze_kedro.flight.learning.policy import Policy
 from gaze_kedro.flight.report import figures, tables
 from gaze_kedro.flight.results import BOTH
 from gaze_kedro.flight.world.recipes import Recipe
-from gaze_kedro.reports.formats import points
+from gaze_kedro.reports.formats import BLANK, points
 from gaze_kedro.reports.layout import Drawing
 from gaze_kedro.reports.page import Report, data_uri, render
 
@@ -82,7 +82,8 @@ def _games(games: pd.DataFrame, summary: pd.DataFrame) -> _Part:
     name, scores = games["environment"].iloc[0], summary.set_index("method")["score"].round(1)
     results = ", ".join(f"{method} {score:g}" for method, score in scores.drop(RANDOM).items())
     answer = f"In {name}, random play scores {scores[RANDOM]:g} on average; {results}."
-    table = {f"{name}: 95% intervals over training seeds": tables.game_table(summary)}
+    shown = tables.game_table(summary)
+    table = {f"{name}: 95% intervals over training seeds": shown.loc[:, (shown != BLANK).any()]}
     return _Part(
         f"{answer} {_ONE_SEED}" if summary["seeds"].max() == 1 else answer,
         table,
