@@ -1,9 +1,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.linear_model import LogisticRegression
 
 from gaze_kedro.decoders.options import Aid, DecoderSpec
 from gaze_kedro.decoders.plugins import as_decoder
+from gaze_kedro.decoders.trees import RandomForest
 from gaze_kedro.generators.base import GeneratorSpec
 from gaze_kedro.generators.synthesis import SynthesisOptions, synthesise
 from gaze_kedro.protocols.splits import SplitOptions, iter_splits, make_folds
@@ -75,20 +77,19 @@ def test_a_network_learns_from_synthetic_trials_first(study):
 
 
 def test_synthetic_trials_count_their_weight_in_all(study):
-    class Scales:
-        def fit(self, features, y, sample_weight):
-            self.weights = sample_weight
-
-        predict = None
-
     copies = [
         study.assign(generator=name, participant=name + study["participant"])
         for name in ("none", "a", "b")
     ]
     count, labels = len(trials_of(study)), pd.get_dummies(trials_of(study)["task"]).to_numpy(float)
-    fitted = as_decoder(Scales()).fit(pd.concat(copies), aid=Aid(np.tile(labels, (2, 1)), 0.3))
-    weights = fitted.classifier_[-1].weights
-    assert weights[count:].sum() / weights[:count].sum() == pytest.approx(0.3)
+    both, aid = pd.concat(copies), Aid(np.tile(labels, (2, 1)), 0.25)
+    scaled = as_decoder(LogisticRegression()).fit(both, aid=aid)
+    assert scaled.classifier_["scale"].n_samples_seen_ == 1.25 * count
+
+    weighed = RandomForest(2)
+    weighed._fitted = lambda features, targets, shares: weighed._weights(targets, shares)
+    weights = weighed.fit(both, aid=aid).classifier_
+    assert weights[count:].sum() / weights[:count].sum() == pytest.approx(0.25)
 
 
 @pytest.mark.parametrize(("wrong_at_one", "chosen"), [(40, 0), (38, 0), (20, 1)])

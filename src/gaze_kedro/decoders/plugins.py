@@ -44,12 +44,12 @@ class OnFeatures(FeatureDecoder):
 
     @property
     def weighs_trials(self) -> bool:
-        balances_itself = getattr(self.model, "class_weight", None)
-        return has_fit_parameter(self.model, "sample_weight") and not balances_itself
+        """Lightly weighted trials would still set the scaling, and a kernel's width."""
+        return False
 
     def _fitted(self, features: pd.DataFrame, targets: np.ndarray, shares: Shares = 1) -> Pipeline:
         model, weights = _seeded_copy(self.model, self.seed), {}
-        if self.weighs_trials:
+        if has_fit_parameter(model, "sample_weight") and not getattr(model, "class_weight", None):
             weights = {"model__sample_weight": self._weights(targets, shares)}
         fill = SimpleImputer(strategy="median", keep_empty_features=True)
         steps = [("fill", fill), ("scale", StandardScaler()), ("model", model)]

@@ -2,11 +2,11 @@
 
 from rich import box
 from rich.console import Console
-from rich.table import Table
+from rich.table import Column, Table
 
 from gaze_kedro.reports.page import Report
 
-_WIDTH_IN_LOGS = 120
+_WIDTH_IN_LOGS = 150
 
 
 def print_summary(report: Report) -> None:
@@ -15,7 +15,11 @@ def print_summary(report: Report) -> None:
         console.width = _WIDTH_IN_LOGS
     console.print(f"\n{report.title}", style="bold")
     for caption, rows in report.tables.items():
-        table = Table(*map(str, rows.columns), box=box.SIMPLE_HEAD, pad_edge=False)
+        table = Table(
+            *(Column(str(name), overflow="fold") for name in rows),
+            box=box.SIMPLE_HEAD,
+            pad_edge=False,
+        )
         for row in rows.itertuples(index=False):
             table.add_row(*map(str, row))
         console.print(caption, table)
