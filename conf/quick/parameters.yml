@@ -2,4 +2,4 @@ synthesis:
   ratios: []
 
 decoding:
-  decoders: [random_forest, lightgbm, xgboost, hist_gradient_boosting, logistic_regression, svm]
+  decoders: [random_forest, lightgbm, xgboost, hist_gradient_boosting, logistic_regression]

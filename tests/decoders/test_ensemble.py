@@ -7,7 +7,11 @@ from sklearn.linear_model import Ridge
 
 from gaze_kedro.common.errors import InputError
 from gaze_kedro.decoders.ensemble import Ensemble
+from gaze_kedro.decoders.ensemble import decoder as ensemble_module
+from gaze_kedro.decoders.ensemble.inputs import Inputs
 from gaze_kedro.decoders.ensemble.ridge import Solver, task_targets
+from gaze_kedro.decoders.ensemble.stand_in import predict_linearly
+from gaze_kedro.decoders.ensemble.views import Cartographer
 from gaze_kedro.prediction.storage import dump
 from gaze_kedro.protocols.shuffles import permutation_within
 from gaze_kedro.protocols.splits import SplitOptions, iter_splits, make_folds
@@ -149,3 +153,31 @@ def test_a_decoder_for_a_thousand_stimuli_stays_under_20_mb():
     }
     study = study.assign(**{name: values.astype(str) for name, values in names.items()})
     assert len(dump({"name": "ensemble", "decoder": Ensemble().fit(study)})) < 20e6
+
+
+@pytest.mark.parametrize("columns", [5, 80])
+@pytest.mark.parametrize("tasks", [2, 4])
+def test_the_stand_in_answers_as_a_ridge_refitted_for_each_labelling(columns, tasks):
+    rng = np.random.default_rng(0)
+    rows, new = (rng.normal(3, 1, (count, columns)).astype(np.float32) for count in (40, 25))
+    labelings = rng.integers(tasks, size=(6, 40))
+    train, test = (Inputs({"features": each}, np.full(len(each), -1)) for each in (rows, new))
+    answers = predict_linearly(["features"], train, labelings, test)[0]
+
+    ridge = Ridge(rows.var(axis=0).sum() * 40 / min(40, columns))
+    for codes, answer in zip(labelings, answers, strict=True):
+        expected = ridge.fit(rows, task_targets(codes, tasks)).predict(new).argmax(axis=1)
+        assert (answer == expected).all()
+
+
+def test_gaze_that_huddles_on_a_cross_does_not_make_the_maps_large():
+    study = simulate_study(0, 4, 4, seconds=4)
+    on_the_cross = np.random.default_rng(0).random(len(study)) < 0.8
+    study.loc[on_the_cross, ["x", "y"]] = 500 + study.loc[on_the_cross, ["x", "y"]] / 1000
+    views = Cartographer().fit(study).transform(study)
+    assert sum(view.shape[1] for view in views.values()) < 8000
+
+
+def test_a_blend_from_one_inner_fold_serves_a_large_study(places_only, monkeypatch):
+    monkeypatch.setattr(ensemble_module, "_ENOUGH_SCORED_TRIALS", 10)
+    assert balanced_accuracy(cross_validated(places_only)) > 0.6

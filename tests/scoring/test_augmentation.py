@@ -10,7 +10,7 @@ from gaze_kedro.generators.base import GeneratorSpec
 from gaze_kedro.generators.synthesis import SynthesisOptions, synthesise
 from gaze_kedro.protocols.splits import SplitOptions, iter_splits, make_folds
 from gaze_kedro.scanpaths.table import relabel, trials_of
-from gaze_kedro.scoring import augmentation
+from gaze_kedro.scoring import augmentation, learning_curves
 from gaze_kedro.scoring.augmentation import Augmenter, best_weight
 from gaze_kedro.scoring.crossval import predict_rounds, real_rounds
 from gaze_kedro.scoring.intervals import balanced_accuracy
@@ -101,3 +101,13 @@ def test_a_weight_must_gain_more_than_its_standard_error(wrong_at_one, chosen):
         for weight, mask in wrong.items()
     )
     assert best_weight(tried) == chosen
+
+
+@pytest.mark.parametrize(("trials", "people", "folds"), [(3000, 20, 4), (1, 1, 1), (1, 20, 4)])
+def test_curves_leave_out_folds_only_given_enough_trials_and_people(
+    study, monkeypatch, trials, people, folds
+):
+    monkeypatch.setattr(learning_curves, "CURVE_TRIALS", trials)
+    monkeypatch.setattr(learning_curves, "CURVE_PEOPLE", people)
+    plan = make_folds(study, "new_participants", SplitOptions(folds=4), 0)
+    assert len(learning_curves.curve_splits(study, plan)) == folds

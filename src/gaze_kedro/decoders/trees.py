@@ -12,6 +12,7 @@ from gaze_kedro.decoders.on_features import FeatureDecoder, Shares
 
 # The boosters share their settings, so that they differ only in their algorithms.
 _LEARNING_RATE, _DEPTH, _FEATURE_SHARE, _BINS = 0.1, 4, 0.3, 63
+_MOST_TRIALS_A_TREE = 3000
 
 
 @dataclass(repr=False, eq=False)
@@ -36,7 +37,13 @@ def _smallest_leaf(trials: int) -> int:
 class RandomForest(TreeDecoder):
     def _estimator(self, trials: int) -> Any:
         kind = ensemble.RandomForestRegressor if self.regresses else ensemble.RandomForestClassifier
-        return kind(self.trees, max_features="sqrt", min_samples_leaf=2, random_state=self.seed)
+        return kind(
+            self.trees,
+            max_features="sqrt",
+            min_samples_leaf=2,
+            max_samples=_MOST_TRIALS_A_TREE if trials > _MOST_TRIALS_A_TREE else None,
+            random_state=self.seed,
+        )
 
 
 class LightGBM(TreeDecoder):

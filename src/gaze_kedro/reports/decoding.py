@@ -18,7 +18,7 @@ from gaze_kedro.reports.paper_grid import paper_grids, training_label
 from gaze_kedro.reports.scanpath_figures import MOST_TASKS, example_scanpaths
 from gaze_kedro.scanpaths.table import NO_GENERATOR
 from gaze_kedro.scoring.cautions import clue_name
-from gaze_kedro.scoring.learning_curves import GAIN_COLUMNS
+from gaze_kedro.scoring.learning_curves import CURVE_PEOPLE, CURVE_TRIALS, GAIN_COLUMNS
 from gaze_kedro.scoring.metrics import metric_for
 from gaze_kedro.scoring.results import DecodingResults
 from gaze_kedro.scoring.verdict import AUDIENCE, sentences_of
@@ -56,6 +56,8 @@ def decoding_report(results: DecodingResults, stimuli: Stimuli) -> Report:
         controls=_control_table(results.controls),
         descriptives=descriptives(results.features, label),
         most_labels=MOST_TASKS,
+        curve_trials=CURVE_TRIALS,
+        curve_people=CURVE_PEOPLE,
         unseen_generators=_unseen_generators(results),
         paragraphs=methods_of(results),
         budgets=pd.concat([decoder_budgets(results.decoders), generator_budgets(results.fits)]),

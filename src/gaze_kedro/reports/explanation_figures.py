@@ -38,13 +38,14 @@ def cues(figure: Figure, rows: pd.DataFrame, scored: bool) -> None:
 def accuracy_by_viewing(figure: Figure, curve: pd.DataFrame, headline: pd.Series) -> None:
     figure.set_figheight(2.8)
     axes, whole = figure.subplots(), curve["whole"].iloc[0]
-    rows = pd.DataFrame([*curve.to_dict("records"), {**headline, "limit": whole}])
-    draw_intervals(axes, rows["limit"].to_numpy(), as_printed(rows), colour(0), headline["decoder"])
+    draw_intervals(
+        axes, curve["limit"].to_numpy(), as_printed(curve), colour(0), headline["decoder"]
+    )
     chance_line(axes, headline)
-    labels = [f"{limit:.3g}" for limit in curve["limit"]]
+    labels = [f"{limit:.3g}" for limit in curve["limit"][:-1]]
     axes.set_xscale("log")
     axes.minorticks_off()
-    axes.set_xticks(rows["limit"], [*labels, f"all\n({whole:.3g})"])
+    axes.set_xticks(curve["limit"], [*labels, f"all\n({whole:.3g})"])
     axes.set(
         xlabel=f"{curve['unit'].iloc[0].capitalize()} of viewing",
         ylabel=metric_for(headline).heading,

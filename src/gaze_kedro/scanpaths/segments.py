@@ -28,10 +28,18 @@ class Segments:
         return np.log2(self.rank + 1).astype(int)
 
     def sum(self, values: np.ndarray) -> np.ndarray:
-        return np.add.reduceat(np.where(np.isnan(values), 0.0, values), self.starts, dtype=float)
+        return self._sum_and_count(values)[0]
 
     def mean(self, values: np.ndarray) -> np.ndarray:
-        return divide(self.sum(values), self.sum(~np.isnan(values)))
+        return divide(*self._sum_and_count(values))
+
+    def _sum_and_count(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        missing = np.flatnonzero(np.isnan(values))
+        if len(missing):
+            values = values.copy()
+            values[missing] = 0
+        count = self.lengths - np.bincount(self.trial[missing], minlength=self.count)
+        return np.add.reduceat(values, self.starts, dtype=float), count
 
     def centre(self, values: np.ndarray) -> np.ndarray:
         return values - self.mean(values)[self.trial]
@@ -40,8 +48,10 @@ class Segments:
         return np.sqrt(self.mean(self.centre(values) ** 2))
 
     def correlation(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-        covariance = self.mean(self.centre(first) * self.centre(second))
-        return divide(covariance, self.std(first) * self.std(second))
+        first, second = self.centre(first), self.centre(second)
+        return divide(
+            self.mean(first * second), np.sqrt(self.mean(first**2) * self.mean(second**2))
+        )
 
     def quantiles(self, values: np.ndarray, levels: Sequence[float]) -> np.ndarray:
         """A column per level, interpolated as NumPy does."""
@@ -49,7 +59,7 @@ class Segments:
         # NumPy sorts 16-bit integers by radix, in linear time.
         trial = self.trial.astype(np.min_scalar_type(self.count))
         ordered = values[order[np.argsort(trial[order], kind="stable")]]
-        last = np.maximum(self.sum(~np.isnan(values)) - 1, 0)
+        last = np.maximum(self._sum_and_count(values)[1] - 1, 0)
         position = self.starts[:, None] + last[:, None] * np.asarray(levels)
         low, high = (ordered[edge(position).astype(int)] for edge in (np.floor, np.ceil))
         return low + (high - low) * (position % 1)

@@ -10,7 +10,7 @@ from gaze_kedro.compute.options import ComputeOptions
 from gaze_kedro.compute.seeds import rng_for
 from gaze_kedro.decoders.options import DecoderSpec, DecodingOptions
 from gaze_kedro.generators.synthesis import synthesise
-from gaze_kedro.protocols.splits import Split
+from gaze_kedro.protocols.splits import Split, held_out_splits
 from gaze_kedro.scanpaths.table import take_trials, trials_of
 from gaze_kedro.scoring.augmentation import Augmenter
 from gaze_kedro.scoring.crossval import predict_rounds, real_rounds
@@ -18,6 +18,22 @@ from gaze_kedro.scoring.intervals import paired_gain
 from gaze_kedro.scoring.metrics import metric_for
 
 GAIN_COLUMNS = ["generator", "decoder", "people", "gain", "gain_low", "gain_high"]
+CURVE_TRIALS, CURVE_PEOPLE = 3000, 20
+
+
+def curve_splits(fixations: pd.DataFrame, folds: pd.DataFrame) -> list[Split]:
+    """The folds of the first dealing; in a large study, only as many as a curve needs."""
+    splits, trials, people = [], 0, set()
+    first = folds[folds["repeat"] == 0] if "repeat" in folds else folds
+    for split in held_out_splits(fixations, first):
+        splits.append(split)
+        tested = trials_of(split.test)
+        trials += len(tested)
+        people |= set(tested["participant"])
+        every_label = set(tested["task"]) == set(folds["task"])
+        if trials >= CURVE_TRIALS and len(people) >= CURVE_PEOPLE and every_label:
+            break
+    return splits
 
 
 def accuracy_by_people(

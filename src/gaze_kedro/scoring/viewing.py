@@ -19,12 +19,16 @@ _SHARES_OF_A_TRIAL = (1 / 8, 1 / 4, 1 / 2)
 def accuracy_by_viewing(
     fixations: pd.DataFrame,
     splits: Sequence[Split],
+    uncut: pd.DataFrame,
     decoder: DecoderSpec,
     resamples: int,
     seed: int,
     compute: ComputeOptions,
 ) -> pd.DataFrame:
-    """Train and test on only the start of each trial. `whole` is a typical trial's full length."""
+    """Train and test on only the start of each trial. `whole` is a typical trial's full length.
+
+    The last row scores `uncut`, the same folds' predictions from whole trials.
+    """
     unit = "seconds" if is_timed(fixations) else "fixations"
     whole = float(np.median(viewing_times(fixations)))
     rounds = [
@@ -35,7 +39,7 @@ def accuracy_by_viewing(
     predictions = predict_rounds(rounds, [decoder], seed, compute, "Decoding from shorter viewing")
     rows = [
         {"limit": key} | metric_for(part).scored(part, resamples, seed)
-        for key, part in predictions.groupby("limit")
+        for key, part in [*predictions.groupby("limit"), (whole, uncut)]
     ]
     return pd.DataFrame(rows).assign(unit=unit, whole=whole)
 

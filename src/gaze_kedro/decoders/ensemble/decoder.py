@@ -13,13 +13,15 @@ from gaze_kedro.decoders.ensemble.experts import format_1_logits
 from gaze_kedro.decoders.ensemble.inputs import Describer, Inputs
 from gaze_kedro.decoders.ensemble.members import FOREST, MEMBERS, Linear, Trees, members_for
 from gaze_kedro.decoders.ensemble.rhythm import rhythm_features
-from gaze_kedro.decoders.ensemble.ridge import SYNTHETIC, Labels
+from gaze_kedro.decoders.ensemble.ridge import SYNTHETIC, UNSCORED, Labels
 from gaze_kedro.decoders.ensemble.stand_in import predict_linearly
 from gaze_kedro.protocols.design import whole_recordings
 from gaze_kedro.protocols.splits import group_folds, strata_of
 from gaze_kedro.scanpaths.table import are_real, in_batches, measures_of, trials_of
 
 _INNER_FOLDS = 5
+# A dozen weights need no more, so a large study scores only some of its inner folds.
+_ENOUGH_SCORED_TRIALS = 3000
 _FEWEST_TRIALS_OF_A_STIMULUS = 4
 
 
@@ -56,10 +58,11 @@ class Ensemble(Decoder):
         shares = np.array([MEMBERS[name].shares for name in names]).T
         # A row for new stimuli, which folds that share stimuli would flatter, and one for known.
         self.blends_ = np.zeros(shares.shape)
+        scored = labels.folds >= 0
         self.blends_[0, general] = learn_weights(
-            on_new_stimuli[general][:, real], codes[real], shares[0, general]
+            on_new_stimuli[general][:, scored[-1]], codes[scored[-1]], shares[0, general]
         )
-        if (known := real & (inputs.stimulus >= 0)).any():
+        if (known := scored[0] & (inputs.stimulus >= 0)).any():
             self.blends_[1] = learn_weights(on_new_people[:, known], codes[known], shares[1])
 
     def _answer(self, fixations: pd.DataFrame) -> np.ndarray:
@@ -109,7 +112,7 @@ class Ensemble(Decoder):
     def _labels(self, table: pd.DataFrame, real: np.ndarray, codes: np.ndarray) -> Labels:
         ways = self._inner_folds(table[real], codes[real])
         folds = np.full((len(ways), len(table)), SYNTHETIC)
-        folds[:, real] = ways
+        folds[:, real] = [_first_folds(way) for way in ways]
         return Labels(codes, folds, task_count=1 if self.regresses else len(self.classes_))
 
     def _inner_folds(self, real: pd.DataFrame, codes: np.ndarray) -> list[np.ndarray]:
@@ -122,6 +125,11 @@ class Ensemble(Decoder):
             group_folds(unit, strata_of(codes), _INNER_FOLDS, np.random.default_rng(self.seed))
             for unit in units
         ]
+
+
+def _first_folds(folds: np.ndarray) -> np.ndarray:
+    last = np.searchsorted(np.bincount(folds).cumsum(), _ENOUGH_SCORED_TRIALS)
+    return np.where(folds <= last, folds, UNSCORED)
 
 
 def _less_own_means(features: np.ndarray, trials: pd.DataFrame) -> np.ndarray:

@@ -28,7 +28,8 @@ class Inputs:
         return {number: trials for number, trials in groups.items() if number >= 0}
 
     def rows(self, views: Collection[str], trials: np.ndarray) -> np.ndarray:
-        return np.hstack([self.views[name][trials] for name in views])
+        parts = [self.views[name][trials] for name in views]
+        return np.hstack(parts) if len(parts) > 1 else parts[0]
 
 
 class Standard:

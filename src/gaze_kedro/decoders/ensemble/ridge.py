@@ -3,15 +3,15 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg.lapack import dposv
+from scipy.linalg.lapack import sposv
 
-SYNTHETIC = -1
+SYNTHETIC, UNSCORED = -1, -2
 _LEAST_PENALTY = 1e-4
 
 
 @dataclass(frozen=True)
 class Labels:
-    """`folds` has a row per way of splitting: each trial's inner fold, or `SYNTHETIC`.
+    """`folds` has a row per way of splitting: each trial's inner fold, `UNSCORED` or `SYNTHETIC`.
 
     For a score, `codes` are its standardised values, and count as one task.
     """
@@ -31,7 +31,7 @@ class Labels:
         rounds = [
             (way, np.flatnonzero((of != fold) & (of != SYNTHETIC)), np.flatnonzero(of == fold))
             for way, of in enumerate(self.folds)
-            for fold in np.unique(of[of != SYNTHETIC])
+            for fold in np.unique(of[of >= 0])
         ]
         return [(way, train, test) for way, train, test in rounds if len(train)]
 
@@ -45,7 +45,11 @@ def task_targets(codes: np.ndarray, task_count: int) -> np.ndarray:
         return (codes - codes.mean(axis=0))[..., None].astype(np.float32)
     targets = np.eye(task_count, dtype=np.float32)[codes]
     shares = targets.mean(axis=0)
-    return (targets - shares) / np.sqrt(np.maximum(shares, 1 / len(codes)))
+    return (targets - shares) / task_scales(shares, len(codes))
+
+
+def task_scales(shares: np.ndarray, trials: int) -> np.ndarray:
+    return np.sqrt(np.maximum(shares, 1 / trials))
 
 
 class Solver:
@@ -56,7 +60,7 @@ class Solver:
         self.centre = rows.mean(axis=0)
         rows -= self.centre
         self._rows, self._wide = rows, rows.shape[1] > len(rows)
-        self._gram = (rows @ rows.T if self._wide else rows.T @ rows).astype(float)
+        self._gram = rows @ rows.T if self._wide else rows.T @ rows
         self._penalty = penalty * np.trace(self._gram) / len(self._gram) + _LEAST_PENALTY
 
     def coefficients(self, targets: np.ndarray) -> np.ndarray:
@@ -81,7 +85,9 @@ class Solver:
             return products[test] @ self._solve(products[train], targets)
         left_out = np.delete(self._rows, train, axis=0)
         mean = -left_out.sum(axis=0) / len(train)
-        gram = self._gram - left_out.T @ left_out - len(train) * np.outer(mean, mean)
+        removed = np.vstack([left_out, len(train) ** 0.5 * mean])
+        gram = removed.T @ removed
+        np.subtract(self._gram, gram, out=gram)
         padded = np.zeros((len(self._rows), targets.shape[1]), np.float32)
         padded[train] = targets
         return (self._rows[test] - mean) @ self._solve(gram, self._rows.T @ padded)
@@ -89,7 +95,8 @@ class Solver:
     def _solve(self, gram: np.ndarray, right: np.ndarray) -> np.ndarray:
         gram.flat[:: len(gram) + 1] += self._penalty
         # SciPy's `solve` spends longer on checks than a stimulus's small system takes.
-        _, solution, failed = dposv(gram.T, right, overwrite_a=True)
+        # Single precision is enough, since the penalty bounds the condition number.
+        _, solution, failed = sposv(gram.T, right, overwrite_a=True)
         if failed:
             raise np.linalg.LinAlgError("A ridge member's system is not positive definite.")
-        return solution.astype(np.float32)
+        return solution

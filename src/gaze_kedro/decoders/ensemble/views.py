@@ -25,8 +25,9 @@ class Cartographer:
     def fit(self, fixations: pd.DataFrame) -> Self:
         trials, spread = Segments.of(fixations), gaze_spread(fixations)
         low, high = np.quantile(fixations[["x", "y"]].to_numpy(float), [0.005, 0.995], axis=0)
-        least = (high - low).max() / _MOST_CELLS_A_SIDE / _STEP_PER_BLUR
-        self.blurs = {name: max(blur * spread, least) for name, blur in _BLURS.items()}
+        # Gaze that huddles, as on a fixation cross, would otherwise make every grid a fine one.
+        least = (high - low).max() / _MOST_CELLS_A_SIDE / _STEP_PER_BLUR / _BLURS["fine"]
+        self.blurs = {name: blur * max(spread, least) for name, blur in _BLURS.items()}
         self.grids = {
             name: [
                 np.linspace(start, end, int((end - start) / blur / _STEP_PER_BLUR) + 2)

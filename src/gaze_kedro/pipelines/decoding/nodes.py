@@ -12,7 +12,7 @@ from gaze_kedro.generators.synthesis import SynthesisOptions
 from gaze_kedro.pipelines.reuse import reused_report
 from gaze_kedro.prediction.preparation import preparation_of
 from gaze_kedro.prediction.saved import fit_for_saving
-from gaze_kedro.protocols.splits import Split, SplitOptions, held_out_splits, iter_splits
+from gaze_kedro.protocols.splits import SplitOptions, iter_splits
 from gaze_kedro.readers.options import StudyOptions
 from gaze_kedro.readers.stimuli import Stimuli
 from gaze_kedro.reports.decoding import decoding_report
@@ -25,7 +25,12 @@ from gaze_kedro.scoring.crossval import (
     usable_decoders,
 )
 from gaze_kedro.scoring.evidence import Examiner
-from gaze_kedro.scoring.learning_curves import GAIN_COLUMNS, accuracy_by_people, gain_by_people
+from gaze_kedro.scoring.learning_curves import (
+    GAIN_COLUMNS,
+    accuracy_by_people,
+    curve_splits,
+    gain_by_people,
+)
 from gaze_kedro.scoring.metrics import metric_for
 from gaze_kedro.scoring.people import check_positive
 from gaze_kedro.scoring.reliance import cues, reliance
@@ -101,7 +106,7 @@ def decode_with_synthetic_trials(
     rows = augmenter.predict(list(iter_splits(fixations, folds)), synthetic, splits.pooled_repeats)
     traced = [s for s in specs if s is specs[0] or s.name in synthesis.curve_decoders]
     gains = gain_by_people(
-        _first_splits(fixations, folds), replace(augmenter, decoders=traced), options
+        curve_splits(fixations, folds), replace(augmenter, decoders=traced), options
     )
     curve = pd.DataFrame([] if generator.is_slow else gains, columns=GAIN_COLUMNS)
     mark = StudyInfo.of(fixations).mark
@@ -136,23 +141,16 @@ def explain_decoding(
     compute: ComputeOptions,
 ) -> list[pd.DataFrame]:
     headline = options.bind(headline, target_of(fixations))
-    splits = _first_splits(fixations, folds)
+    splits = curve_splits(fixations, folds)
     everyone = headline_predictions(predictions, headline.name)
+    tested = everyone[everyone["fold"] < len(splits)]
     tables = [
         reliance(splits, headline, options.resamples, seed, compute),
         cues(everyone, features, options.resamples, seed),
-        accuracy_by_viewing(fixations, splits, headline, options.resamples, seed, compute),
-        accuracy_by_people(
-            splits, everyone[everyone["fold"] < len(splits)], headline, options, seed, compute
-        ),
+        accuracy_by_viewing(fixations, splits, tested, headline, options.resamples, seed, compute),
+        accuracy_by_people(splits, tested, headline, options, seed, compute),
     ]
     return list(map(StudyInfo.of(fixations).mark, tables))
-
-
-def _first_splits(fixations: pd.DataFrame, folds: pd.DataFrame) -> list[Split]:
-    """The first of any repeated dealings is enough for a curve."""
-    first = folds[folds["repeat"] == 0] if "repeat" in folds else folds
-    return list(held_out_splits(fixations, first))
 
 
 def tabulate_features(
