@@ -1,6 +1,6 @@
 """The paper's decoding grid, with nothing cached: the project's jobs against a plain script.
 
-Three GANs at their least budgets, five amounts and five decoders, on the first two of five folds.
+Three GANs at their least budgets, one amount and five decoders, on the first two of five folds.
 Each side starts in a new process, so imports and worker start-up count.
 """
 
@@ -19,7 +19,7 @@ from gaze_kedro.runs.config import LayeredConfigLoader
 from gaze_kedro.scoring.crossval import augmented_rounds, predict_rounds, real_rounds
 from gaze_kedro.scoring.intervals import balanced_accuracy
 
-FOLDS, RATIOS = 2, (1, 2, 3, 5)
+FOLDS, RATIOS = 2, (2,)
 
 
 def ours(splits: Sequence[Split], generators: Sequence[GeneratorSpec]) -> pd.DataFrame:

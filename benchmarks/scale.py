@@ -1,7 +1,8 @@
 """A study, and ten times its trials, stimuli or fixations in a trial, through the pipelines.
 
 The copies are the same trials with noise added, so only the cost means anything. The decoders are
-the ensemble and LightGBM, and CTGAN is off: its number of steps is fixed.
+the ensemble and LightGBM. CTGAN is off, since its number of steps is fixed, and `export` tries one
+blur. The study is first cut to 30 fixations a trial.
 """
 
 from collections.abc import Callable
@@ -14,7 +15,7 @@ from benchmarks.commands import Cost, empty_folder, newest, pipeline
 from benchmarks.common import load_study, parse_arguments
 from gaze_kedro.scanpaths.table import TRIAL
 
-COPIES, SHIFT_PX = 10, 8
+COPIES, SHIFT_PX, FIXATIONS = 10, 8, 30
 # Each takes the study, and the number of a copy.
 GROWTHS: dict[str, Callable[[pd.DataFrame, int], pd.DataFrame]] = {
     "trials": lambda rows, n: rows.assign(participant=rows["participant"] + f"-{n}"),
@@ -39,7 +40,8 @@ def costs_of(study: pd.DataFrame) -> dict[str, Cost]:
         study.to_csv(folder / "study.csv", index=False)
         Path(folder, "conf/local").mkdir(parents=True)
         Path(folder, "conf/local/catalog.yml").write_text("ctgan.generator: {enabled: false}")
-        given = "study.path=study.csv,decoding.decoders=[lightgbm],compute.cache=null"
+        given = "study.path=study.csv,decoding.decoders=[lightgbm],export.risk_limit=1"
+        given += ",compute.cache=null"
         costs = {
             name: pipeline(folder, name, given) for name in ("ingestion", "decoding", "export")
         }
@@ -55,6 +57,7 @@ def main() -> None:
     for name in arguments.studies:
         study = load_study(arguments.data, name)
         study = study.filter([*TRIAL, "task", "stimulus", "x", "y", "duration"])
+        study = study.groupby(TRIAL).head(FIXATIONS)
         small = costs_of(study)
         for growth in arguments.growths:
             for step, large in costs_of(grown(study, growth)).items():

@@ -1,6 +1,7 @@
 """Build and fit the decoder that a catalog entry describes. Runs in workers."""
 
 import pkgutil
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -66,6 +67,11 @@ def fit_and_predict(
 def labelled_answers(probabilities: np.ndarray, tasks: np.ndarray) -> pd.DataFrame:
     answers = pd.DataFrame(probabilities, columns=list(map(str, tasks)))
     return answers.idxmax(axis=1).to_frame("predicted").join(answers.add_prefix(PROBABILITY))
+
+
+def probabilities_in(answers: pd.DataFrame, tasks: Iterable[str]) -> pd.DataFrame:
+    """A column per task, with zero where a decoder never learned it."""
+    return answers.reindex(columns=[PROBABILITY + task for task in tasks]).fillna(0)
 
 
 def refit_and_predict(

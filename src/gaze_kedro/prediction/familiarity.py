@@ -12,10 +12,16 @@ import pandas as pd
 from scipy import special
 
 from gaze_kedro.prediction.traits import TRAITS, Reference
-from gaze_kedro.scanpaths.table import take_trials, trial_lengths, trials_of
+from gaze_kedro.scanpaths.table import (
+    recurring_stimuli,
+    stimulus_numbers,
+    take_trials,
+    trial_lengths,
+    trials_of,
+)
 from gaze_kedro.scanpaths.timing import is_timed, viewing_times
 
-_FOLDS, _FEWEST_TRIALS_OF_A_STIMULUS = 5, 4
+_FOLDS = 5
 _FALSE_ALARM, _MOST_ERRORS = 1e-4, 5.0
 _USUAL_LENGTHS, _LENGTH_SLACK = (0.01, 0.995), 1.3
 _USUAL_GAINS, _GAIN_SLACK, _LEAST_GAIN = 0.99, 1.4, 0.15
@@ -115,9 +121,8 @@ class Familiarity:
     @classmethod
     def of(cls, fixations: pd.DataFrame) -> Familiarity:
         trials = trials_of(fixations)
-        counts = trials["stimulus"].value_counts() if "stimulus" in trials else pd.Series()
-        stimuli = list(counts.index[counts >= _FEWEST_TRIALS_OF_A_STIMULUS])
-        groups = _places_among(trials, stimuli)
+        stimuli = recurring_stimuli(trials)
+        groups = stimulus_numbers(trials, stimuli)
         known = take_trials(fixations, groups >= 0)
         return cls(
             stimuli,
@@ -128,7 +133,7 @@ class Familiarity:
         )
 
     def reasons(self, fixations: pd.DataFrame) -> np.ndarray:
-        groups = _places_among(trials_of(fixations), self.stimuli)
+        groups = stimulus_numbers(trials_of(fixations), self.stimuli)
         reasons = np.full(len(groups), "", object)
         for yardstick, own in ((self.general, groups < 0), (self.particular, groups >= 0)):
             if yardstick and own.any():
@@ -153,10 +158,6 @@ class Familiarity:
             if stored[name]
         }
         return cls(**stored | yardsticks)
-
-
-def _places_among(trials: pd.DataFrame, stimuli: list[str]) -> np.ndarray:
-    return pd.Index(stimuli).get_indexer(trials.reindex(columns=["stimulus"])["stimulus"])
 
 
 def _sources(trials: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:

@@ -18,10 +18,10 @@ from gaze_kedro.prediction.familiarity import Familiarity
 from gaze_kedro.prediction.preparation import Recordings, prepare, respelled
 from gaze_kedro.prediction.ranges import Ranges, check_comparable, ranges_of
 from gaze_kedro.readers.options import StudyOptions
-from gaze_kedro.scanpaths.segments import Segments
 from gaze_kedro.scanpaths.table import (
     TRIAL,
     StudyInfo,
+    trial_hashes,
     trial_lengths,
     trial_means,
     trials_of,
@@ -177,5 +177,4 @@ def fit_for_saving(
 
 def _fingerprints(fixations: pd.DataFrame) -> np.ndarray:
     """A hash of each trial's positions, by which a training trial is recognised."""
-    hashes = pd.util.hash_pandas_object(fixations[["x", "y"]].round(3), index=False).to_numpy()
-    return np.add.reduceat(hashes, Segments.of(fixations).starts)
+    return trial_hashes(fixations, ["x", "y"], decimals=3)

@@ -6,7 +6,7 @@ from scipy.spatial import KDTree
 
 from gaze_kedro.common.errors import InputError
 from gaze_kedro.scanpaths.segments import Segments
-from gaze_kedro.scanpaths.table import StudyInfo, measures_of, trials_of
+from gaze_kedro.scanpaths.table import StudyInfo, measures_of, trial_hashes, trials_of
 
 # A trial is recognised by runs of saccades, so a copy may be shifted, rounded or cropped.
 _SACCADES, _PROBES, _NEIGHBOURS = 4, 7, 4
@@ -76,9 +76,8 @@ def _sharing_runs(fixations: pd.DataFrame) -> np.ndarray:
 
 def _short_and_identical(fixations: pd.DataFrame) -> np.ndarray:
     """Short trials can match by luck, so they count where most of two people's do."""
-    trials, table = Segments.of(fixations), trials_of(fixations)
-    hashes = pd.util.hash_pandas_object(fixations[measures_of(fixations)].round(2), index=False)
-    table = table.assign(hash=np.add.reduceat(hashes.to_numpy(), trials.starts), place=table.index)
+    table, hashes = trials_of(fixations), trial_hashes(fixations, measures_of(fixations), 2)
+    table = table.assign(hash=hashes, place=table.index)
     table["total"] = table.groupby("participant")["length"].transform("sum")
     table = table[table.groupby("hash")["place"].transform("size").between(2, _NEIGHBOURS)]
     twins = table.merge(table, on="hash").query("participant_x != participant_y")

@@ -51,6 +51,11 @@ class SplitOptions(Options):
         people = max(int(trials["participant"].nunique()), 2)
         return people if protocol == "new_participants" else _USUAL_FOLDS
 
+    def usual_protocol(self, trials: pd.DataFrame) -> Protocol:
+        """New people, where there are enough for the folds."""
+        enough = trials["participant"].nunique() >= self.count(trials, "new_participants")
+        return "new_participants" if enough else "within_participant"
+
 
 @dataclass(frozen=True)
 class Split:
@@ -81,8 +86,7 @@ def make_folds(
     held_out: str = protocol
     if protocol == POOLED:
         # The headline never comes from `pooled`, so a held-out protocol always runs beside it.
-        enough = trials["participant"].nunique() >= options.count(trials, POOLED)
-        held_out = "new_participants" if enough else "within_participant"
+        held_out = options.usual_protocol(trials)
     try:
         folds = held_out_folds(
             trials, held_out, options.count(trials, held_out), seed, options.repeats

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from gaze_kedro.decoders.options import DecoderSpec
+from gaze_kedro.reports.formats import counted
 
 _COLUMNS = ["Model", "Training budget"]
 
@@ -23,7 +24,7 @@ def generator_budgets(summaries: pd.DataFrame | None) -> pd.DataFrame:
     rows = []
     for name, fits in () if summaries is None else summaries.groupby("generator"):
         first = fits.iloc[0]
-        parts = [first["model"], f"{len(fits)} fit(s)"]
+        parts = [first["model"], counted(len(fits), "fit")]
         if first["per_task"]:
             parts.append("one model per task")
         if fits["steps"].notna().any():

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from gaze_kedro.scanpaths.table import StudyInfo
+from gaze_kedro.scoring.metrics import ACCURACY
 
 BLANK = "–"
 
@@ -11,17 +12,9 @@ def stamp_for(study: StudyInfo) -> str:
     return "SIMULATED DATA" if study.simulated else ""
 
 
-def percent(rate: float) -> str:
-    return BLANK if pd.isna(rate) else f"{100 * rate:.1f}"
+def percent(rate: float, sign: str = "") -> str:
+    return BLANK if pd.isna(rate) else ACCURACY.number(rate, sign)
 
 
-def points(difference: float) -> str:
-    return (
-        BLANK if pd.isna(difference) else f"{round(100 * difference, 1) + 0:+.1f}".replace("-", "−")
-    )
-
-
-def gain_interval(row: pd.Series) -> str:
-    if pd.isna(row["gain"]):
-        return ""
-    return f"{points(row['gain'])} ({points(row['gain_low'])} to {points(row['gain_high'])})"
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * int(count != 1)}"

@@ -5,7 +5,8 @@ from importlib.metadata import version
 
 import numpy as np
 
-from gaze_kedro.scanpaths.setup import lost_shares
+from gaze_kedro.reports.formats import counted
+from gaze_kedro.scanpaths.setup import lost_shares, shows_losses
 from gaze_kedro.scanpaths.timing import viewing_times
 from gaze_kedro.scoring.augmentation import SLOW_GENERATORS_WEIGHT, WEIGHTS
 from gaze_kedro.scoring.cautions import clue_name
@@ -48,10 +49,11 @@ def methods_of(results: DecodingResults) -> list[str]:
 def _data(results: DecodingResults) -> list[str]:
     fixations, trials, info = results.fixations, results.trials, results.info
     target = "a score" if "score" in trials else f"one of {trials['task'].nunique()} labels"
+    people = counted(trials["participant"].nunique(), "participant")
     stimuli = f" on {trials['stimulus'].nunique()} stimuli" if "stimulus" in trials else ""
     sentences = [
         f"We analysed {len(fixations):,} {'simulated ' * info.simulated}fixations in "
-        f"{len(trials):,} trials of {trials['participant'].nunique()} participant(s){stimuli}, "
+        f"{len(trials):,} trials of {people}{stimuli}, "
         f"each trial with {target} ({info.label}).",
         *filter(None, map(_as_prose, info.notes)),
     ]
@@ -60,7 +62,7 @@ def _data(results: DecodingResults) -> list[str]:
         sentences.append(f"Gaze was sampled at {low:g}{f' to {high:g}' * (high > low)} Hz.")
     else:
         sentences.append("[The files do not give the sampling rate: add it.]")
-    if "lost_share" in fixations or {"onset", "duration"} <= set(fixations):
+    if shows_losses(fixations):
         lost = np.average(lost_shares(fixations), weights=viewing_times(fixations) + 1e-9)
         sentences.append(f"In the trials kept, {lost:.1%} of the viewing time had no gaze.")
     return [*sentences, "[Add the tracker's model, its calibration and its own fixation settings.]"]

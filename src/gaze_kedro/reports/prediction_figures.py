@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from gaze_kedro.decoders.fitting import PROBABILITY
+from gaze_kedro.decoders.fitting import probabilities_in
 from gaze_kedro.reports.decoding_figures import chance_line, draw_intervals
 from gaze_kedro.reports.layout import (
     COLOURS,
@@ -67,7 +67,7 @@ def confusion_matrix(figure: Figure, predictions: pd.DataFrame, label: str) -> N
 def roc_and_calibration(figure: Figure, predictions: pd.DataFrame) -> None:
     roc, calibration = panels(figure, 2, 2.8, 3, shared=False)
     tasks = sorted(set(predictions["task"]))
-    chances = predictions.reindex(columns=[PROBABILITY + task for task in tasks]).fillna(0)
+    chances = probabilities_in(predictions, tasks)
     named = len(tasks) <= len(COLOURS)
     for index, task in list(enumerate(tasks))[len(tasks) == 2 :]:
         own = (predictions["task"] == task).groupby(-chances.iloc[:, index]).agg(["sum", "size"])
@@ -99,7 +99,7 @@ def roc_and_calibration(figure: Figure, predictions: pd.DataFrame) -> None:
 def accuracy_by_participant(figure: Figure, predictions: pd.DataFrame) -> None:
     """A rate needs several trials and labels. Without those, a dot shows how sure it was."""
     tasks = sorted(set(predictions["task"]))
-    chances = predictions.reindex(columns=[PROBABILITY + task for task in tasks]).fillna(0)
+    chances = probabilities_in(predictions, tasks)
     truth = (chances.to_numpy() * (predictions[["task"]].to_numpy() == tasks)).sum(axis=1)
     rows = predictions.assign(right=predictions["task"] == predictions["predicted"], truth=truth)
     people, chance = rows.groupby("participant"), pd.Series({"chance": 1 / len(tasks)})

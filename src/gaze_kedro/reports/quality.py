@@ -8,11 +8,11 @@ import pandas as pd
 
 from gaze_kedro.common.errors import listing
 from gaze_kedro.protocols.problems import find_problems
-from gaze_kedro.reports.formats import stamp_for
+from gaze_kedro.reports.formats import counted, stamp_for
 from gaze_kedro.reports.layout import colour, panels
 from gaze_kedro.reports.page import TEMPLATES, Report, render
 from gaze_kedro.reports.scanpath_figures import frame_screen
-from gaze_kedro.scanpaths.setup import lost_shares
+from gaze_kedro.scanpaths.setup import lost_shares, shows_losses
 from gaze_kedro.scanpaths.table import StudyInfo, target_of, trials_of
 from gaze_kedro.scanpaths.timing import viewing_times
 
@@ -25,12 +25,12 @@ _MOST_ROWS, _MOST_TASKS, _PLOTTED_FIXATIONS = 300, 20, 200_000
 def quality_report(fixations: pd.DataFrame, files: pd.DataFrame) -> Report:
     info, trials = StudyInfo.of(fixations), trials_of(fixations)
     problems = find_problems(fixations, trials)
-    tasks = f"{trials['task'].nunique()} task(s)" if "task" in trials else "no task labels"
+    tasks = counted(trials["task"].nunique(), "task") if "task" in trials else "no task labels"
     if info.label != "task" and "task" in trials:
         tasks = f"{trials[target_of(trials)].nunique()} values of {info.label}"
     summary = (
-        f"{len(fixations):,} fixations in {len(trials):,} trial(s) of "
-        f"{trials['participant'].nunique()} participant(s), with {tasks}."
+        f"{len(fixations):,} fixations in {counted(len(trials), 'trial')} of "
+        f"{counted(trials['participant'].nunique(), 'participant')}, with {tasks}."
     )
     labels = (
         trials["task"].fillna("(none)") if "task" in trials else pd.Series("trials", trials.index)
@@ -45,7 +45,7 @@ def quality_report(fixations: pd.DataFrame, files: pd.DataFrame) -> Report:
     )
     loss = pd.DataFrame({"lost": lost_shares(fixations), "time": viewing_times(fixations) + 1e-9})
     by_person, by_task = (_lost_percent(loss, keys) for keys in (trials["participant"], labels))
-    if measured := "lost_share" in fixations or {"onset", "duration"} <= set(fixations):
+    if measured := shows_losses(fixations):
         counts.insert(len(counts.columns), "lost (%)", by_person, allow_duplicates=True)
         summary += f" {_lost_percent(loss, np.zeros(len(loss))).item()}% of the gaze was lost."
     sample = fixations.iloc[:: len(fixations) // _PLOTTED_FIXATIONS + 1]

@@ -1,7 +1,7 @@
 """Pictures of gaze itself."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 MOST_TASKS = 24
 _PICTURE_SIZE = 400
+# Each takes a kilobyte as a vector, and a report has dozens of scanpaths.
+_MOST_VECTOR_FIXATIONS = 100
 
 
 def shown_tasks(trials: pd.DataFrame) -> list[str]:
@@ -34,8 +36,9 @@ def frame_screen(axes: Axes, fixations: pd.DataFrame) -> None:
 
 def draw_scanpath(axes: Axes, trial: pd.DataFrame, shade: str) -> None:
     size = np.clip(trial["duration"].fillna(250) / 14, 3, 90) if "duration" in trial else 16
-    axes.plot(trial["x"], trial["y"], color=shade, linewidth=0.6, alpha=0.6)
-    axes.scatter(trial["x"], trial["y"], s=size, color=shade, alpha=0.55, linewidths=0)
+    style: dict[str, Any] = {"color": shade, "rasterized": len(trial) > _MOST_VECTOR_FIXATIONS}
+    axes.plot(trial["x"], trial["y"], linewidth=0.6, alpha=0.6, **style)
+    axes.scatter(trial["x"], trial["y"], s=size, alpha=0.55, linewidths=0, **style)
 
 
 def typical_trial(fixations: pd.DataFrame, task: str, stimulus: str | None = None) -> pd.DataFrame:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
-from gaze_kedro.scanpaths.segments import Segments
+from gaze_kedro.scanpaths.segments import Segments, radius_of
 
 _SPEED_WINDOW_MS = 12
 _THRESHOLD_DEGREES_PER_S = 30
@@ -100,9 +100,8 @@ def _idt(gaze: Gaze, threshold: float | None, shortest: float) -> Bounds:
 
 def _dispersion(gaze: Gaze) -> float:
     moves = np.hypot(*(gaze.runs.step(axis) for axis in gaze.positions.T))
-    spread = np.median(np.hypot(*(gaze.positions - np.median(gaze.positions, axis=0)).T))
     noise = _DISPERSION_STEPS * np.median(np.nan_to_num(moves))
-    least, most = np.multiply(_DISPERSION_SHARES, spread)
+    least, most = np.multiply(_DISPERSION_SHARES, radius_of(gaze.positions))
     if gaze.units_per_degree:
         least = _DISPERSION_DEGREES * gaze.units_per_degree
     return float(max(min(noise, most), least, 1e-6))

@@ -92,5 +92,8 @@ def saccades(fixations: pd.DataFrame, trials: Segments) -> tuple[np.ndarray, np.
 
 def gaze_spread(fixations: pd.DataFrame) -> float:
     """A robust radius of the positions: the unit of length wherever pixels would not carry over."""
-    positions = fixations[["x", "y"]].to_numpy(float)
-    return float(np.median(np.hypot(*(positions - np.median(positions, axis=0)).T))) or 1.0
+    return radius_of(fixations[["x", "y"]].to_numpy(float)) or 1.0
+
+
+def radius_of(positions: np.ndarray) -> float:
+    return float(np.median(np.hypot(*(positions - np.median(positions, axis=0)).T)))

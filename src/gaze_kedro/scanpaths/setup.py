@@ -57,13 +57,17 @@ def _ticks_are_alike(fixations: pd.DataFrame) -> bool:
     return max(rates, default=0) < 1.9 * min(rates, default=1)
 
 
+def shows_losses(fixations: pd.DataFrame) -> bool:
+    return "lost_share" in fixations or {"onset", "duration"} <= set(fixations)
+
+
 def lost_shares(fixations: pd.DataFrame) -> np.ndarray:
     """The share of each trial that was lost: of its samples, or else of its time, in long gaps."""
     starts = trial_starts(fixations)
+    if not shows_losses(fixations):
+        return np.zeros(len(starts))
     if "lost_share" in fixations:
         return np.nan_to_num(fixations["lost_share"].to_numpy(float)[starts])
-    if "onset" not in fixations or "duration" not in fixations:
-        return np.zeros(len(starts))
     parts = list(in_batches(fixations))
     sample = np.concatenate([_gaps(part) for part in parts[:: len(parts) // _GAP_BATCHES + 1]])
     # The lower quartile is an ordinary saccade even where much was lost.

@@ -23,6 +23,7 @@ OUTSIDE = "(outside)"
 # The `generator` of rows that are real.
 NO_GENERATOR = "none"
 _ROWS_AT_ONCE = 20_000
+_FEWEST_TRIALS_OF_A_STIMULUS = 4
 
 
 @dataclass(frozen=True)
@@ -111,6 +112,23 @@ def trials_of(fixations: pd.DataFrame) -> pd.DataFrame:
     first_rows = fixations.iloc[starts].drop(columns=["onset", *MEASURES, "area"], errors="ignore")
     lengths = np.diff(starts, append=len(fixations))
     return with_plain_text(first_rows).assign(length=lengths).reset_index(drop=True)
+
+
+def recurring_stimuli(trials: pd.DataFrame) -> list[str]:
+    """Those with enough trials for a model of their own."""
+    counts = trials["stimulus"].value_counts() if "stimulus" in trials else pd.Series()
+    return list(counts.index[counts >= _FEWEST_TRIALS_OF_A_STIMULUS])
+
+
+def stimulus_numbers(trials: pd.DataFrame, stimuli: Sequence[str]) -> np.ndarray:
+    """Each trial's place among `stimuli`, or -1."""
+    shown = trials.reindex(columns=["stimulus"])["stimulus"].to_numpy(object)
+    return pd.Index(stimuli, dtype=object).get_indexer(shown)
+
+
+def trial_hashes(fixations: pd.DataFrame, columns: list[str], decimals: int) -> np.ndarray:
+    rows = pd.util.hash_pandas_object(fixations[columns].round(decimals), index=False)
+    return np.add.reduceat(rows.to_numpy(), trial_starts(fixations))
 
 
 def are_real(trials: pd.DataFrame) -> np.ndarray:

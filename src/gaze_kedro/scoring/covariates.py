@@ -9,7 +9,7 @@ from gaze_kedro.compute.jobs import run_jobs
 from gaze_kedro.compute.options import ComputeOptions
 from gaze_kedro.compute.seeds import derive_seed, rng_for
 from gaze_kedro.compute.worker import Job
-from gaze_kedro.decoders.fitting import PROBABILITY, fit_and_predict
+from gaze_kedro.decoders.fitting import fit_and_predict, probabilities_in
 from gaze_kedro.decoders.options import DecoderSpec
 from gaze_kedro.protocols.design import whole_recordings
 from gaze_kedro.protocols.splits import Mask, group_folds, strata_of
@@ -113,7 +113,7 @@ def _centred(rows: pd.DataFrame, tasks: list[str]) -> np.ndarray:
     """Log probabilities less their mean, or without tasks a score less its training mean."""
     if not tasks:
         return (rows["predicted"] - rows["baseline"]).to_numpy()[:, None]
-    probabilities = rows.reindex(columns=[PROBABILITY + task for task in tasks], fill_value=0)
+    probabilities = probabilities_in(rows, tasks)
     logits = np.log(probabilities.to_numpy(float) + _LEAST_PROBABILITY)
     return logits - logits.mean(axis=1, keepdims=True)
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from gaze_kedro.common.errors import InputError, listing
-from gaze_kedro.decoders.fitting import PROBABILITY
+from gaze_kedro.decoders.fitting import PROBABILITY, probabilities_in
 from gaze_kedro.protocols.design import one_label_each
 from gaze_kedro.scanpaths.table import target_of
 from gaze_kedro.scoring.intervals import SHARED_TRAINING, Z, wilson
@@ -24,8 +24,8 @@ _AUC_GRID = np.linspace(0, 1, 2001)
 
 def auc(predictions: pd.DataFrame) -> float:
     """The mean over the tasks of each one's AUC against the rest."""
-    tasks, nothing = predictions["task"], pd.Series(0, predictions.index)
-    chances = {task: predictions.get(PROBABILITY + task, nothing) for task in tasks.unique()}
+    tasks, names = predictions["task"], predictions["task"].unique()
+    chances = probabilities_in(predictions, names).set_axis(names, axis=1)
     return float(np.mean([area_under_roc((tasks == t).to_numpy(), p) for t, p in chances.items()]))
 
 

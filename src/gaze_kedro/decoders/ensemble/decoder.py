@@ -17,12 +17,18 @@ from gaze_kedro.decoders.ensemble.ridge import SYNTHETIC, UNSCORED, Labels
 from gaze_kedro.decoders.ensemble.stand_in import predict_linearly
 from gaze_kedro.protocols.design import whole_recordings
 from gaze_kedro.protocols.splits import group_folds, strata_of
-from gaze_kedro.scanpaths.table import are_real, in_batches, measures_of, trials_of
+from gaze_kedro.scanpaths.table import (
+    are_real,
+    in_batches,
+    measures_of,
+    recurring_stimuli,
+    stimulus_numbers,
+    trials_of,
+)
 
 _INNER_FOLDS = 5
 # A dozen weights need no more, so a large study scores only some of its inner folds.
 _ENOUGH_SCORED_TRIALS = 3000
-_FEWEST_TRIALS_OF_A_STIMULUS = 4
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
@@ -88,8 +94,7 @@ class Ensemble(Decoder):
     def _learn_inputs(
         self, fixations: pd.DataFrame, table: pd.DataFrame, real: np.ndarray
     ) -> Inputs:
-        counts = table["stimulus"][real].value_counts() if "stimulus" in table else pd.Series()
-        self.stimuli_ = [name for name, n in counts.items() if n >= _FEWEST_TRIALS_OF_A_STIMULUS]
+        self.stimuli_ = recurring_stimuli(table[real])
         self.features_ = self._new_features().fit(fixations)
         self.describer_ = Describer(self.families)
         return self.describer_.fit_transform(fixations, *self._described(fixations), self.seed)
@@ -106,8 +111,7 @@ class Ensemble(Decoder):
             features = np.hstack([features, np.vstack(rhythm)])
         if self.centre_people:
             features = _less_own_means(features, table)
-        stimulus = table.reindex(columns=["stimulus"])["stimulus"].to_numpy(object)
-        return features, pd.Index(self.stimuli_, dtype=object).get_indexer(stimulus)
+        return features, stimulus_numbers(table, self.stimuli_)
 
     def _labels(self, table: pd.DataFrame, real: np.ndarray, codes: np.ndarray) -> Labels:
         ways = self._inner_folds(table[real], codes[real])

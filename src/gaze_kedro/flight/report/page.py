@@ -14,7 +14,7 @@ from gaze_kedro.flight.learning.policy import Policy
 from gaze_kedro.flight.report import figures, tables
 from gaze_kedro.flight.results import BOTH
 from gaze_kedro.flight.world.recipes import Recipe
-from gaze_kedro.reports.formats import BLANK, points
+from gaze_kedro.reports.formats import BLANK, counted, percent
 from gaze_kedro.reports.layout import Drawing
 from gaze_kedro.reports.page import Report, data_uri, render
 
@@ -57,9 +57,10 @@ def flight_report(flown: Flown) -> Report:
     if flown.curve is not None:
         drawings["learning_curve"] = partial(figures.learning_curve, curve=flown.curve)
     if flown.errors is not None and len(flown.errors):
-        caption = "On {frames:,} held-out frames of {flights} demonstration(s)"
+        frames, flights = flown.errors[["frames", "flights"]].iloc[0]
+        caption = f"On {frames:,} held-out frames of {counted(flights, 'demonstration')}"
         table = tables.error_table(flown.errors, first.actions.discrete)
-        errors[caption.format(**flown.errors.iloc[0])] = table
+        errors[caption] = table
     filmed = [] if rollouts is None else rollouts.drop_duplicates("method").to_dict("records")
     context: dict[str, Any] = {"scenes": {}, "games": {}} | part.context
     return render(
@@ -120,7 +121,7 @@ def _flights(rollouts: pd.DataFrame, summary: pd.DataFrame) -> _Part:
 
 def _about(flights: pd.DataFrame, embedded: bool) -> str:
     plan = (
-        f"Each policy flew {flights['rollout'].nunique()} rollout(s) from each of "
+        f"Each policy flew {counted(flights['rollout'].nunique(), 'rollout')} from each of "
         f"{flights['start'].nunique()} {flights['starts'].iloc[0]} starts, per forest and task."
     )
     if not embedded:
@@ -148,7 +149,9 @@ def _verdict(method: str, every: pd.DataFrame) -> str:
     if every["gain_low"].isna().all():
         return f"{method} completes {rates}."
     clear = every[(every["gain_low"] > 0) | (every["gain_high"] < 0)]
-    differences = ", ".join(f"{r.scene} {r.task} ({points(r.gain)})" for r in clear.itertuples())
+    differences = ", ".join(
+        f"{r.scene} {r.task} ({percent(r.gain, '+')})" for r in clear.itertuples()
+    )
     return (
         f"{method} completes {rates}. By a 95% interval it differs from "
         f"{every['baseline'].iloc[0]} {f'in: {differences}' if differences else 'nowhere'}."

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import pandas as pd
 
 from gaze_kedro.flight.learning.policy import Policy
-from gaze_kedro.reports.formats import BLANK, gain_interval, percent, points
+from gaze_kedro.reports.formats import BLANK, counted, percent
+from gaze_kedro.scoring.metrics import ACCURACY
 
 _GAZE_SOURCES = {"shuffled": "shuffled between frames", "sticks": "computed from the yaw stick"}
 
@@ -20,7 +21,7 @@ def flight_table(summary: pd.DataFrame, in_full: bool = False) -> pd.DataFrame:
         cells |= {"Completed": with_error(row, "completed")}
         cells |= {"Collided": with_error(row, "collision"), "Timed out": with_error(row, "timeout")}
         if summary["gain"].notna().any():
-            gain = points(row["gain"]) if pd.isna(row["gain_low"]) else gain_interval(row)
+            gain = percent(row["gain"], "+") if pd.isna(row["gain_low"]) else ACCURACY.gain(row)
             cells[f"Against {row['baseline']}"] = gain
         if in_full:
             cells["Seconds to truck"] = f"{row['seconds_to_truck']:.1f}".replace("nan", BLANK)
@@ -84,7 +85,11 @@ def policy_table(policies: Sequence[Policy]) -> pd.DataFrame:
 
 def _experience(policy: Policy) -> str:
     seen = policy.experience
-    return f"{seen.flights} demonstration(s), {seen.frames:,} frames" if seen else "not recorded"
+    return (
+        f"{counted(seen.flights, 'demonstration')}, {seen.frames:,} frames"
+        if seen
+        else "not recorded"
+    )
 
 
 def _gaze(policy: Policy) -> str:

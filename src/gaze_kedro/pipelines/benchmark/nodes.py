@@ -42,10 +42,7 @@ def score_benchmark_study(
     """Every decoder on the folds and trials that the headline's verdict rests on."""
     info, fixations = StudyInfo.of(fixations), fixations.drop(columns="score", errors="ignore")
     headline, *others = usable_decoders([options.bind(d, "task") for d in decoders], compute)
-    enough = fixations["participant"].nunique() >= splits.count(fixations, "new_participants")
-    folds = make_folds(
-        fixations, "new_participants" if enough else "within_participant", splits, seed
-    )
+    folds = make_folds(fixations, splits.usual_protocol(fixations), splits, seed)
 
     def predict(table: pd.DataFrame, plan: pd.DataFrame, specs: list[DecoderSpec]) -> pd.DataFrame:
         rounds = list(real_rounds(iter_splits(table, plan), splits.pooled_repeats, seed))

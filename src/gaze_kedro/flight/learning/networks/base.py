@@ -26,7 +26,6 @@ _HIDDEN_UNITS = 256
 class Stage:
     """One pass of the training loop: which weights move, and the losses with their weights."""
 
-    name: str
     modules: list[nn.Module]
     losses: Callable[[Batch], Losses]
     weights: dict[str, float]
@@ -49,7 +48,7 @@ class Network(nn.Module):
         return {"control": self.control_loss(self(batch.frames)[0], batch)}
 
     def stages(self) -> list[Stage]:
-        return [Stage("policy", [self], self.losses, self.loss_weights)]
+        return [Stage([self], self.losses, self.loss_weights)]
 
     def augmentation(self, data: TrainingSet, rng: np.random.Generator) -> Augmentation | None:
         return None

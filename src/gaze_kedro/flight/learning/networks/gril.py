@@ -136,8 +136,8 @@ class Agil(BehaviourCloning):
     def stages(self) -> list[Stage]:
         policy = [self.tower, self.masked_tower, self.control_head]
         return [
-            Stage("gaze network", [self.gaze_network], self._gaze_loss, {"gaze": 1}),
-            Stage("policy", policy, self.losses, self.loss_weights),
+            Stage([self.gaze_network], self._gaze_loss, {"gaze": 1}),
+            Stage(policy, self.losses, self.loss_weights),
         ]
 
     def _gaze_loss(self, batch: Batch) -> Losses:
