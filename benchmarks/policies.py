@@ -31,7 +31,7 @@ from gaze_kedro.pipelines.gril.nodes import fetch_pretrained_encoder
 METHODS = [shipped(f"{name}.method") for name in ("agil", "gril", "bc", "bc_cgl")]
 SCENES = [SceneSpec(name=name, like=name) for name in ("seen", "unseen")]
 SIMULATOR = SimulatorSpec(model="gaze_kedro.flight.simulator.ForestSimulator")
-PLAN = FlightOptions(starts="validation")
+PLAN = FlightOptions(starts="validation", rollouts=3)
 UNCACHED = ComputeOptions()
 
 
@@ -149,7 +149,7 @@ def main() -> None:
     parser.add_argument("--steps", type=int, default=500)
     steps = parser.parse_args().steps
     options = GrilOptions(training={"steps": steps})
-    folder = record_scripted_flights(90, 0, Path("data/01_raw/scripted_demonstrations"), UNCACHED)
+    folder = record_scripted_flights(30, 0, Path("data/01_raw/scripted_demonstrations"), UNCACHED)
     given = read_logs(folder), fetch_pretrained_encoder(options, UNCACHED), options
 
     (fast, policies), (slow, plain_losses) = (

@@ -8,6 +8,9 @@ from urllib.parse import unquote
 
 import pytest
 
+from gaze_kedro.readers.stimuli import Stimuli
+from gaze_kedro.reports.layout import WIDE, to_svg
+from gaze_kedro.reports.scanpath_figures import example_scanpaths
 from gaze_kedro.scanpaths.simulation import simulate_study
 from gaze_kedro.shipped import write_project
 from tests.support import Project
@@ -91,3 +94,8 @@ def test_nothing_overflows_or_shrinks_on_a_laptop_a_phone_or_paper(decoded, name
             page.goto(decoded.versions(name)[0].as_uri())
             assert page.evaluate(OVERFLOWING) == [], screen
             assert min(page.evaluate(SHRUNK)) > 0.85, screen
+
+
+def test_trials_of_thousands_of_fixations_make_a_small_figure():
+    study = simulate_study(0, participants=1, images=4, seconds=900)
+    assert len(to_svg(lambda figure: example_scanpaths(figure, study, Stimuli()), WIDE)) < 300_000

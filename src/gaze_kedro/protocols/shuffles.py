@@ -12,8 +12,9 @@ Unit = Literal["participants", "blocks", "trials", "stimuli", "positions"]
 
 
 def task_codes(trials: pd.DataFrame) -> np.ndarray:
-    """Each trial's task, as its place among the sorted tasks."""
-    return pd.factorize(trials["task"], sort=True)[0].astype(np.int16)
+    """Each task as its place among the sorted ones, in few bytes since shuffles are many."""
+    codes, tasks = pd.factorize(trials["task"], sort=True)
+    return codes.astype(np.min_scalar_type(-len(tasks) - 1))
 
 
 def targets_of(trials: pd.DataFrame) -> np.ndarray:

@@ -36,7 +36,7 @@ def predict_linearly(
             own = targets if len(trials) == len(targets) else targets[trials]
             scores[tested] = _scores(influence, own, regresses)
         # In place from here on: in a large study, these arrays set the run's peak memory.
-        del influence
+        del influence, own
         sizes = np.einsum("tkl,tkl->t", scores, scores) / scores[0].size
         scores /= np.sqrt(sizes[... if member.scope == "all" else known].mean()) + 1e-9
         if name == "kernel":
@@ -46,6 +46,7 @@ def predict_linearly(
         default += scores
         if member.needs:
             maps += scores
+        del scores
     answers = (blend[:, 0] if regresses else blend.argmax(axis=1) for blend in blends)
     return np.array([each.T.astype(labelings.dtype) for each in answers])
 
@@ -70,4 +71,5 @@ def _scores(influence: list[np.ndarray], targets: np.ndarray, regresses: bool) -
         return scores
     # The indicators sum to one, so the last task's scores follow from the others'.
     scores = np.concatenate([scores, -scores.sum(axis=1, keepdims=True)], axis=1)
-    return scores / task_scales(np.vstack([means, 1 - means.sum(axis=0)]), len(targets))
+    scores /= task_scales(np.vstack([means, 1 - means.sum(axis=0)]), len(targets))
+    return scores
