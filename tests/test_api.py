@@ -1,3 +1,4 @@
+import logging
 import re
 
 import numpy as np
@@ -21,6 +22,7 @@ from gaze_kedro.api import (
     load_decoder,
     read_fixations,
 )
+from gaze_kedro.compute.worker import quietly
 from tests.fakes import NearestDuration
 from tests.support import ROOT
 
@@ -116,3 +118,18 @@ def test_pymovements_gaze_and_events_give_the_same_fixations():
         assert list(table["task"]) == (["look"] * 3 + ["read"] * 3) * 2
         assert list(table["participant"]) == ["0"] * 6 + ["1"] * 6
         assert table["duration"].between(180, 200).all()
+
+
+def test_kedro_stays_quiet_even_where_a_library_has_turned_logging_on(study, caplog):
+    with caplog.at_level(logging.INFO), caplog.at_level(logging.INFO, "kedro"):
+        decode(study, decoding=SMALL | {"permutations": 0}, **QUICK)
+    assert caplog.records == []
+
+
+def test_a_library_that_a_job_imports_cannot_turn_logging_on():
+    root = logging.getLogger()
+    before = root.level, list(root.handlers)
+    with quietly():
+        root.setLevel(logging.INFO)
+        root.addHandler(logging.NullHandler())
+    assert (root.level, root.handlers) == before

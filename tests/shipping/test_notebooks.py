@@ -19,4 +19,10 @@ def test_a_notebook_is_stored_without_outputs_and_runs(path, project, study_file
     if "generator" not in path.stem:  # That one makes a project of its own.
         settings.source += "\nENV = 'test'"
     NotebookClient(notebook, resources={"metadata": {"path": project.folder}}).execute()
+    said = " ".join(
+        output.get("text") or output.data.get("text/plain", "")
+        for cell in cells
+        for output in cell.outputs
+    )
+    assert "ipywidgets" not in said
     assert {"image/png", "text/html"} & set(cells[-1].outputs[-1].data)

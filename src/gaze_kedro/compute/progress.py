@@ -1,11 +1,19 @@
 """Progress bars and notes, on standard error."""
 
+import sys
 from collections.abc import Iterable, Iterator
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
-_console = Console(stderr=True, markup=False, highlight=False)
+# A notebook gets a log's plain lines: without ipywidgets, rich would warn at every update.
+_console = Console(
+    stderr=True,
+    markup=False,
+    highlight=False,
+    force_jupyter=False,
+    force_terminal=sys.stderr.isatty(),
+)
 
 
 def track[Item](

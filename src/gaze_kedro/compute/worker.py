@@ -50,11 +50,15 @@ def _call(function: str, arguments: dict[str, Any]) -> Any:
 
 @contextmanager
 def quietly() -> Iterator[None]:
-    """Silence the libraries' logs and warnings."""
+    """Silence the libraries' logs and warnings. Importing pymovements would leave logs on."""
+    root = logging.getLogger()
+    disabled, level, handlers = root.manager.disable, root.level, list(root.handlers)
     logging.disable(logging.WARNING)
     try:
         with warnings.catch_warnings(record=True):
             warnings.simplefilter("ignore")
             yield
     finally:
-        logging.disable(logging.NOTSET)
+        logging.disable(disabled)
+        root.setLevel(level)
+        root.handlers[:] = handlers

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 from kedro.io import DataCatalog
 
+from gaze_kedro.compute.worker import quietly
 from gaze_kedro.decoders.options import DecoderSpec
 from gaze_kedro.pipelines.decoding.pipeline import create_pipeline as create_decoding
 from gaze_kedro.pipelines.synthesis.pipeline import create_pipeline as create_synthesis
@@ -35,6 +36,7 @@ class RunInMemory:
             f"{n}.decoder": DecoderSpec(name=n, model=model) for n, model in models.items()
         }
 
+    @quietly()
     def __getitem__(self, name: str) -> Any:
         if name.startswith("params:"):
             return reduce(getattr, name.removeprefix("params:").split("."), self._parameters)

@@ -76,7 +76,7 @@ def _shortfall(evidence: Evidence) -> str | None:
     if test.p_value > SIGNIFICANCE:
         return "shuffled labels do as well too often"
     if score["ci_low"] <= score["chance"]:
-        return "it beats the shuffles in this sample, but the interval includes chance"
+        return "the interval includes chance, though it beats the shuffles in this sample"
     if evidence.confounds.covariates and _control(evidence, WITH_GAZE)["gain_low"] <= 0:
         return f"it adds nothing clear to {_named(evidence.confounds.covariates)}"
     return None
