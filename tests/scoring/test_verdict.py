@@ -121,7 +121,7 @@ def test_a_design_too_small_to_reach_significance_says_so():
 def test_two_people_cannot_speak_for_new_ones():
     verdict = judged("wider", people=2, trials=60, strength=1.5)
     assert verdict["verdict"] == "not_shown"
-    assert "beats the shuffles in this sample, but the interval includes" in verdict["sentence"]
+    assert "includes chance, though it beats the shuffles in this sample" in verdict["sentence"]
 
 
 def test_without_shuffles_nothing_is_decodable():

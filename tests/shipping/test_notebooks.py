@@ -24,5 +24,5 @@ def test_a_notebook_is_stored_without_outputs_and_runs(path, project, study_file
         for cell in cells
         for output in cell.outputs
     )
-    assert "ipywidgets" not in said
+    assert "for Jupyter support" not in " ".join(said.split())
     assert {"image/png", "text/html"} & set(cells[-1].outputs[-1].data)
