@@ -130,7 +130,7 @@ def _about(flights: pd.DataFrame, embedded: bool) -> str:
         return f"{forests} forests, each with a layout of its own. {plan}"
     recipe = Recipe.model_validate_json(flights["recipe"].iloc[0])
     things = ", ".join(
-        f"{count} {kind.replace('_', ' ')}" for kind, count in recipe.counts if count
+        f"{kind.replace('_', ' ')} × {count}" for kind, count in recipe.counts if count
     )
     fog = f" Fog halves the contrast in {recipe.look.fog:g} m." if recipe.look.fog else ""
     return (
