@@ -35,7 +35,7 @@ def test_it_trains_and_its_files_fly_alike(project, scripted_folder, encoder_fil
     project.run("gril", gril=gril | flights | {"demonstrations": {"path": str(scripted_folder)}})
     trained, page = project.table("flights.csv"), project.page("flight.html")
     assert set(trained["scene"]) == {"meadow"}
-    assert "7 tree" in page
+    assert "tree × 7" in page
     assert "1 of 3" in page
 
     for file in ("policies.json", "policy.onnx"):
