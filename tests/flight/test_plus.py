@@ -12,29 +12,56 @@ from gaze_kedro.flight.learning.colours import (
     target_colours,
 )
 from gaze_kedro.flight.learning.networks.plus import Plus, View
+from gaze_kedro.flight.rules import FIELD_OF_VIEW
 from tests.flight.support import OPTIONS, batches_of, method, train
 
 
 class Scripted(Plus):
     """A trunk stands dead ahead, with a little more room on its left. So may the target."""
 
-    def view(self, in_view):
+    room_at_the_edges = 0
+
+    def view(self, certainty):
         ahead = (self.bearings.abs() < 0.2)[None]
-        target = torch.where(ahead & (in_view > 0), 9.0, -30.0)
+        target = torch.where(ahead, (certainty / ahead.sum() / (1 - certainty)).log(), -30.0)
         clearance = -20.0 * ahead - 1.0 * (self.bearings > 0)
+        clearance += self.room_at_the_edges * (self.bearings.abs() > 0.9)
         return View(target, clearance, 0 * clearance, torch.zeros(1, 1), torch.zeros(1, 1, 7, 7))
+
+    def fly(self, certainties):
+        """Whether it follows the target, and its course, at each frame."""
+        self.search_turn.data[:] = 0.05
+        memory, following, courses = torch.zeros(1, self.memory_size), [], []
+        for certainty in certainties:
+            controls, _, memory = self.act(torch.tensor([[max(certainty, 1e-9)]]), memory)
+            roll, pitch, _, yaw = controls[0].tolist()
+            following.append(yaw != pytest.approx(0.9))
+            courses.append(np.arctan2(roll, pitch))
+        return following, np.array(courses)
 
 
 def test_it_picks_a_side_and_outlasts_a_short_occlusion_but_not_a_long_one():
-    network, following = Scripted(OPTIONS, STICKS), []
-    network.search_turn.data[:] = 0.05
-    memory = torch.zeros(1, network.memory_size)
-    for in_view in [0] * 2 + [1] * 10 + [0] * 30:
-        controls, _, memory = network.act(torch.tensor([[in_view]]), memory)
-        roll, pitch, _, yaw = controls[0].tolist()
-        following.append(yaw != pytest.approx(0.5))
-        assert roll / pitch < -0.2
+    following, courses = Scripted(OPTIONS, STICKS).fly([0] * 2 + [0.999] * 10 + [0] * 30)
     assert following == [False] * 2 + [True] * 34 + [False] * 6
+    assert (courses < -0.2).all()
+
+
+def test_a_faint_target_is_taken_up_after_a_search_and_kept_while_it_nears():
+    nearing = np.linspace(0.35, 0.9, 120).tolist()
+    following, _ = Scripted(OPTIONS, STICKS).fly([0.35] + [0] * 60 + nearing)
+    assert following == [False] * 61 + [True] * 120
+
+
+def test_it_gives_up_a_lookalike_that_stays_faint():
+    following, _ = Scripted(OPTIONS, STICKS).fly([0] * 60 + [0.3] * 150)
+    assert following[60]
+    assert not all(following[60:])
+
+
+def test_it_does_not_sidestep_where_the_camera_cannot_see():
+    network = Scripted(OPTIONS, STICKS)
+    network.room_at_the_edges = 12
+    assert (np.abs(network.fly([0.999] * 10)[1]) < FIELD_OF_VIEW / 2).all()
 
 
 def test_the_sticks_single_out_the_trucks_colour_and_repainting_keeps_it(data):

@@ -23,11 +23,15 @@ from gaze_kedro.flight.options import TrainingOptions
 
 _CHANNELS, _HUES, _DIRECTIONS_A_COLUMN, _NEVER = 32, 8, 4, -30.0
 _LABEL_SD, _TARGET_SD, _SHARPNESS = 0.035, 0.05, 4
-# Each sighting buys five more frames of following, up to two and a half seconds.
-_FRAMES_BOUGHT, _PATIENCE = 5, 25
-# The longer a search lasts, the fainter a sighting will do. A full turn takes about 70 frames.
-_SEARCH_HALF_LIFE, _LONGEST_SEARCH = 45, 160
-_TRACKING_SD, _TRACKING_BONUS = 0.15, 2.0
+# Each sighting buys fifteen more frames of following, up to two and a half seconds.
+_FRAMES_BOUGHT, _PATIENCE = 15, 25
+# The longer it has searched, the fainter a sighting will do. A full turn takes about 40 frames.
+_SEARCH_HALF_LIFE, _LONGEST_SEARCH = 25, 55
+# Each frame of following forgives this much search, so that a faint target is kept while it nears.
+_FORGIVEN = 0.5
+_TRACKING_SD, _TRACKING_BONUS = 0.15, 1.0
+# Courses beyond this bearing skirt the edge of the view, and cost this much a radian.
+_SAFE_BEARING, _BLIND_COST = 0.6, 40
 # The share of a bearing that a step of turning toward it leaves.
 _BEARING_LEFT = float(1 - rules.YAW_PER_RADIAN * rules.FULL_TURN * rules.STEP_SECONDS)
 _HEIGHT_HOLD, _HEIGHT_MEMORY = 0.075, 0.99
@@ -45,8 +49,16 @@ class View(NamedTuple):
     gaze: torch.Tensor
 
 
+class Chase(NamedTuple):
+    """Frames of following left, the target's bearing, and frames of search not yet forgiven."""
+
+    patience: torch.Tensor
+    bearing: torch.Tensor
+    searched: torch.Tensor
+
+
 class Plus(Network):
-    """The memory holds its patience, the target's bearing, its own descent, and each clearance."""
+    """The memory holds a `Chase`, its own descent, and each direction's clearance."""
 
     bearings: torch.Tensor
 
@@ -57,8 +69,9 @@ class Plus(Network):
         gaze_weight: float = 0.5,
         caution: float = 1.0,
         smoothing: float = 0.4,
-        sighting: float = 0.8,
+        sighting: float = 0.85,
         haste: float = 1.2,
+        search_haste: float = 1.8,
         commitment: float = 5,
         braking: float = 1,
         scenery: dict[str, float] | None = None,
@@ -70,7 +83,8 @@ class Plus(Network):
         self.loss_weights["gaze"] = gaze_weight
         self._caution, self._smoothing, self._sighting = caution, smoothing, sighting
         self._commitment, self._braking = commitment, braking
-        self._haste, self._scenery = haste, Scenery(**scenery or {})
+        self._haste, self._search_haste = haste, search_haste
+        self._scenery = Scenery(**scenery or {})
 
         self.encoder = Encoder(options)
         side, wide = self.encoder.sides[0], 2 * _CHANNELS
@@ -98,7 +112,7 @@ class Plus(Network):
         self.search_turn = nn.Parameter(torch.zeros(1))
         # Logarithms: the pull toward the target, cruising speed, its loss in turns, search speed.
         self.habits = nn.Parameter(torch.tensor([10, 0.5, 1, 0.1]).log() / _QUICKLY)
-        self.memory_size = 3 + count
+        self.memory_size = 4 + count
 
     def augmentation(self, data: TrainingSet, rng: np.random.Generator) -> Augmentation:
         return self._scenery.painter(data, rng)
@@ -145,34 +159,38 @@ class Plus(Network):
 
     def act(self, frames: torch.Tensor, memory: torch.Tensor) -> Step:
         view = self.view(frames)
-        patience, bearing, descent, clearance = memory.split([1, 1, 1, len(self.bearings)], dim=1)
-        patience, bearing = self._track(view.target, patience, bearing)
-        following = patience > 0
-        search = _QUICKLY * self.search_turn
+        *before, descent, clearance = memory.split([1, 1, 1, 1, len(self.bearings)], dim=1)
+        chase = self._track(view.target, Chase(*before))
+        following, bearing = chase.patience > 0, chase.bearing
+        # A target that drives off is soon lost, so it searches with a faster and tighter turn.
+        search = self._search_haste * _QUICKLY * self.search_turn
+        haste = torch.where(following, self._haste, 1 / self._search_haste)
         clearance = torch.lerp(view.clearance, clearance, self._smoothing)
-        course = self._likeliest(self._courses(self._caution * clearance, bearing * following))
+        blind = _BLIND_COST * (self.bearings.abs() - _SAFE_BEARING).clamp(min=0)
+        courses = self._courses(self._caution * clearance - blind, bearing * following)
+        course = self._likeliest(courses)
         # It slows for a swerve, and leans toward the side that it chose: dithering hits the trunk.
         swerve = (course - bearing * following).square()
-        speed = self._haste * self._speed(view, bearing, following) / (1 + self._braking * swerve)
+        speed = haste * self._speed(view, bearing, following) / (1 + self._braking * swerve)
         clearance = clearance - self._commitment * (self.bearings - course).square()
         # Strange scenery misleads it about its height, so it also undoes its own descents.
         throttle = view.throttle - _HEIGHT_HOLD * descent
         yaw = torch.where(following, rules.YAW_PER_RADIAN * bearing, search)
         controls = torch.cat([speed * course.sin(), speed * course.cos(), throttle, yaw], dim=1)
-        memory = torch.cat([patience, bearing, _HEIGHT_MEMORY * descent + throttle, clearance], 1)
+        memory = torch.cat([*chase, _HEIGHT_MEMORY * descent + throttle, clearance], dim=1)
         return controls, peak(view.gaze), memory
 
-    def _track(
-        self, target: torch.Tensor, patience: torch.Tensor, bearing: torch.Tensor
-    ) -> tuple[torch.Tensor, torch.Tensor]:
-        """A truck behind a trunk starts no new search. Below zero, patience times a search."""
-        expected = _BEARING_LEFT * bearing
-        near = (-(((self.bearings - expected) / _TRACKING_SD) ** 2) / 2).exp() * (patience > 0)
+    def _track(self, target: torch.Tensor, chase: Chase) -> Chase:
+        """A truck behind a trunk starts no new search."""
+        expected, following = _BEARING_LEFT * chase.bearing, chase.patience > 0
+        near = (-(((self.bearings - expected) / _TRACKING_SD) ** 2) / 2).exp() * following
         found, none = _with_none(target + _TRACKING_BONUS * near)
-        seen = 1 - none.exp() > self._sighting * 0.5 ** (-patience.clamp(max=0) / _SEARCH_HALF_LIFE)
-        patience = torch.where(seen, patience.clamp(min=0) + _FRAMES_BOUGHT, patience - 1)
-        bearing = torch.where(seen, self._likeliest(found), expected)
-        return patience.clamp(-_LONGEST_SEARCH, _PATIENCE), bearing
+        seen = 1 - none.exp() > self._sighting * 0.5 ** (chase.searched / _SEARCH_HALF_LIFE)
+        return Chase(
+            (chase.patience + torch.where(seen, _FRAMES_BOUGHT, -1.0)).clamp(0, _PATIENCE),
+            torch.where(seen, self._likeliest(found), expected),
+            (chase.searched + torch.where(following, -_FORGIVEN, 1.0)).clamp(0, _LONGEST_SEARCH),
+        )
 
     def _courses(self, clearance: torch.Tensor, bearing: torch.Tensor) -> torch.Tensor:
         return clearance - (_QUICKLY * self.habits[0]).exp() * (self.bearings - bearing).square()
